@@ -1,0 +1,78 @@
+"""What the benchmarks share: the corpora, the baseline, timing, and the tables in docs/."""
+
+import json
+import os
+import platform
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+ROOT = Path(__file__).parents[1]
+SPLITS = {
+    "jnlpba": {"train": "Genia4ERtask2.iob2", "test": "Genia4EReval2.iob2"},
+    "conll2002-nl": {"train": "ned.train", "dev": "ned.testa", "test": "ned.testb"},
+    "conll2002-es": {"train": "esp.train", "dev": "esp.testa", "test": "esp.testb"},
+    "ncbi-disease": {"train": "train.tsv", "dev": "devel.tsv", "test": "test.tsv"},
+}
+SIE = [sys.executable, "-m", "sie"]
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_mib: float
+    stdout: str
+
+
+def corpora() -> Path:
+    if not os.environ.get("SIE_CORPORA"):
+        sys.exit("Set SIE_CORPORA to a folder that has {corpus}/{file} for the public corpora.")
+    return Path(os.environ["SIE_CORPORA"]).resolve()
+
+
+def corpus_file(corpus: str, split: str) -> Path:
+    return corpora() / corpus / SPLITS[corpus][split]
+
+
+def run(*command: object, cwd: Path | None = None) -> Run:
+    """Times a whole command. Memory is that of its largest process."""
+    with tempfile.TemporaryFile("w+") as output:
+        began = time.perf_counter()
+        process = subprocess.Popen([str(part) for part in command], stdout=output, cwd=cwd)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, process.args)
+        output.seek(0)
+        return Run(seconds, usage.ru_maxrss / 1024, output.read())
+
+
+def baseline(train: Path, test: Path, algorithm: str = "ap", pos: bool = False) -> dict[str, Any]:
+    """CRFsuite's f1, train_seconds, tokens_per_second and peak_mib."""
+    script = ROOT / "benchmarks" / "crfsuite_baseline.py"
+    options = ["--algorithm", algorithm, *["--pos"] * pos]
+    return json.loads(run(sys.executable, script, train, test, *options).stdout)
+
+
+def machine() -> str:
+    info = Path("/proc/cpuinfo")
+    name = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    cpu = name[1] if name else platform.machine()
+    return f"{cpu}, {os.cpu_count()} cores, Python {platform.python_version()}"
+
+
+def publish(page: str, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints a table, and puts it between `<!-- name -->` and `<!-- /name -->` in docs/`page`."""
+    lines = [header, ["---"] * len(header), *rows]
+    table = "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+    print(table, flush=True)
+    path = ROOT / "docs" / page
+    before, rest = path.read_text().split(f"<!-- {name} -->")
+    after = rest.split(f"<!-- /{name} -->")[1]
+    note = f"Measured on {machine()}."
+    path.write_text(f"{before}<!-- {name} -->\n{table}\n{note}\n<!-- /{name} -->{after}")

@@ -1,0 +1,3 @@
+from sie.cli import main
+
+main()

@@ -1,0 +1,47 @@
+"""The engines' shared interface.
+
+An engine is a module here with:
+
+- `TAKES`: which of "pos", "dev", "filter", "gazetteers", "triggers" and "vectors" it can use;
+- `train(data: Examples, settings: Settings, dev: Examples | None) -> Engine`, where `data` has at
+  least one span and `dev` numbers its labels as `data` does;
+- `restore(state) -> Engine`, which checks every array with `sie.store` before a kernel sees it.
+"""
+
+from importlib import import_module
+from types import ModuleType
+from typing import NamedTuple, Protocol
+
+from sie.settings import ENGINES
+from sie.spans import Spans
+from sie.store import State, require
+from sie.tokens import Tokens
+
+
+class Examples(NamedTuple):
+    """Tokens with token spans that neither overlap nor leave their sentence."""
+
+    tokens: Tokens
+    spans: Spans
+
+
+class Engine(Protocol):
+    @property
+    def labels(self) -> tuple[str, ...]: ...
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The token columns that `find` reads: any of "pos", "lemma" and "chunk"."""
+
+    def find(self, tokens: Tokens) -> Spans:
+        """Token spans in order, without overlaps, with a float32 confidence from 0 to 1.
+
+        It may run on several threads at once, and no document affects another's result.
+        """
+
+    def state(self) -> State: ...
+
+
+def engine_module(name: str) -> ModuleType:
+    require(name in ENGINES)
+    return import_module(f"sie.engines.{name}")

@@ -1,0 +1,137 @@
+"""What is known of a word from its characters, worked out once per distinct word."""
+
+import numpy as np
+
+from sie.characters import (
+    DIGIT,
+    KINDS,
+    LOWER,
+    LOWER_CASE,
+    MARK,
+    PUNCTUATION,
+    SYMBOL,
+    UNCASED,
+    UPPER,
+    describe,
+)
+from sie.hashing import START, absorb, mix
+from sie.jit import Array, kernel
+from sie.vocabulary import Vocabulary
+
+AFFIX = 5
+SPELLING = (
+    "word",
+    "lower",
+    "folded",  # lower case, with a run of digits as one 0
+    "shape",  # "IL-2b" is "X-dx"
+    "long_shape",  # "IL-2b" is "XX-dx": a run of one kind keeps up to 4 characters
+    "initial",  # the shape of the first character
+    *(f"prefix{n}" for n in range(1, AFFIX + 1)),
+    *(f"suffix{n}" for n in range(1, AFFIX + 1)),
+)
+ORTHOGRAPHY = (
+    "capitalised",
+    "upper_case",
+    "lower_case",
+    "mixed_case",
+    "has_digit",
+    "numeric",
+    "alphanumeric",
+    "roman",
+    "has_dot",
+    "has_hyphen",
+    "acronym",
+    "lone_initial",
+    "punctuation",
+    "single_character",
+    "url",
+)
+
+
+def spelling(vocabulary: Vocabulary) -> Array:
+    """uint64 [words, SPELLING]: keys. Affixes are in lower case, and 0 if the word is shorter."""
+    describe(vocabulary.chars)
+    return _spelling(vocabulary.chars, vocabulary.offsets, vocabulary.keys, KINDS, LOWER_CASE)
+
+
+def orthography(vocabulary: Vocabulary) -> Array:
+    """uint64 [words, ORTHOGRAPHY]: 1 where the word is of that class, else 0."""
+    describe(vocabulary.chars)
+    return _orthography(vocabulary.chars, vocabulary.offsets, KINDS)
+
+
+@kernel
+def _spelling(chars: Array, offsets: Array, keys: Array, kinds: Array, lower_case: Array) -> Array:
+    table = np.zeros((len(keys), 6 + 2 * AFFIX), np.uint64)
+    for word in range(len(keys)):
+        first, length = offsets[word], offsets[word + 1] - offsets[word]
+        lower = folded = shape = long_shape = suffix = START
+        previous, run = -1, 0
+        for i in range(length):
+            character = chars[first + i]
+            kind = kinds[character]
+            lower = absorb(lower, lower_case[character])
+            form = np.int64(kind) if kind <= MARK else np.int64(character) + 16
+            run = run + 1 if form == previous else 0
+            previous = form
+            if kind != DIGIT or run == 0:
+                folded = absorb(folded, 48 if kind == DIGIT else lower_case[character])
+            if run == 0:
+                shape = absorb(shape, form)
+            if run < 4:
+                long_shape = absorb(long_shape, form)
+            if i == 0:
+                table[word, 5] = mix(shape, 0)
+            if i < AFFIX:
+                suffix = absorb(suffix, lower_case[chars[first + length - 1 - i]])
+                table[word, 6 + i] = mix(lower, i + 1)
+                table[word, 6 + AFFIX + i] = mix(suffix, i + 1)
+        table[word, 0] = keys[word]
+        table[word, 1] = mix(lower, length)
+        table[word, 2] = mix(folded, 0)
+        table[word, 3] = mix(shape, 0)
+        table[word, 4] = mix(long_shape, 0)
+    return table
+
+
+@kernel
+def _orthography(chars: Array, offsets: Array, kinds: Array) -> Array:
+    table = np.zeros((len(offsets) - 1, 15), np.uint64)
+    for word in range(len(table)):
+        first, length = offsets[word], offsets[word + 1] - offsets[word]
+        upper = lower = letters = digits = marks = dots = hyphens = roman = 0
+        url = False
+        for i in range(first, first + length):
+            c, kind = chars[i], kinds[chars[i]]
+            upper += kind == UPPER
+            lower += kind == LOWER
+            letters += kind in (UPPER, LOWER, UNCASED)
+            digits += kind == DIGIT
+            marks += kind in (PUNCTUATION, SYMBOL)
+            dots += c == 46
+            hyphens += c == 45
+            roman += c in (73, 86, 88, 76, 67, 68, 77)  # I V X L C D M
+            if i - first >= 3 and chars[i - 1] == chars[i - 2]:  # "www." or "//" in "http://"
+                url |= (c == 46 and chars[i - 1] == 119) or chars[i - 1] == 47
+        if length:
+            capitalised = kinds[chars[first]] == UPPER
+            classes = (
+                capitalised,
+                upper > 0 and lower == 0,
+                lower == length,
+                lower > 0 and upper > capitalised,
+                digits > 0,
+                digits == length,
+                digits > 0 and letters > 0,
+                roman == length,
+                dots > 0,
+                hyphens > 0,
+                upper > 1 and dots > 0 and upper + dots == length,
+                capitalised and length == 2 and dots == 1,
+                marks == length,
+                length == 1,
+                url,
+            )
+            for column in range(len(classes)):
+                table[word, column] = classes[column]
+    return table

@@ -1,0 +1,133 @@
+"""The feature extractor: a template joins attributes of tokens at fixed distances into one key."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sie.arrays import offsets_of
+from sie.hashing import KeyIndex, mix, name_key
+from sie.jit import Array, kernel
+from sie.tokens import Tokens
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Template = tuple[tuple[str, int], ...]
+"""Attributes with their distances: `(("lower", -1), ("lower", 0))` is the bigram that ends here."""
+
+EDGE = np.uint64(2)
+"""Any attribute's value outside the sentence."""
+NO_TOKEN_TABLE = np.empty((0, 0), np.uint64)
+_CHUNK = 8192
+
+
+class Templates:
+    """Templates over two tables of uint64 attributes: a row a distinct word, and a row a token.
+
+    `word_attributes` and `token_attributes` name the tables' columns. The value 0 means that a
+    token lacks an attribute, and so has no feature from the templates that use it.
+    """
+
+    def __init__(
+        self,
+        templates: Sequence[Template],
+        word_attributes: Sequence[str],
+        token_attributes: Sequence[str] = (),
+    ) -> None:
+        columns = [*word_attributes, *token_attributes]
+        self.templates = tuple(templates)
+        self.seeds = np.array([name_key(repr(template)) for template in templates], np.uint64)
+        self.offsets = offsets_of([len(template) for template in templates])
+        parts = [(columns.index(name), shift) for template in templates for name, shift in template]
+        self.parts = np.array(parts, np.int64).reshape(-1, 2)
+
+    def __len__(self) -> int:
+        return len(self.templates)
+
+    def keys(
+        self, tokens: Tokens, at: Array, word_table: Array, token_table: Array = NO_TOKEN_TABLE
+    ) -> Array:
+        """uint64 [at, templates] for the tokens `at`, which are int64 and rising; 0 for none."""
+        return _keys(
+            tokens.words.ids,
+            tokens.sentences,
+            at,
+            word_table,
+            token_table,
+            self.seeds,
+            self.offsets,
+            self.parts,
+        )
+
+    def chunks(
+        self,
+        number: Callable[[Array], Array],
+        tokens: Tokens,
+        at: Array,
+        word_table: Array,
+        token_table: Array = NO_TOKEN_TABLE,
+    ) -> Iterator[Array]:
+        """int32 [some of at, templates], numbered by a KeyIndex's `add` or `find`; -1 for none."""
+        for first in range(0, max(len(at), 1), _CHUNK):
+            yield number(self.keys(tokens, at[first : first + _CHUNK], word_table, token_table))
+
+    def matrix(
+        self,
+        index: KeyIndex,
+        tokens: Tokens,
+        at: Array,
+        word_table: Array,
+        token_table: Array = NO_TOKEN_TABLE,
+    ) -> "csr_array":
+        """A binary matrix with a row a token. New features are added to `index`."""
+        from scipy.sparse import csr_array
+
+        lengths, columns = [], []
+        for chunk in self.chunks(index.add, tokens, at, word_table, token_table):
+            present = chunk >= 0
+            lengths.append(present.sum(axis=1))
+            columns.append(chunk[present])
+        indices, rows = np.concatenate(columns), offsets_of(np.concatenate(lengths))
+        rows = rows.astype(np.int32) if len(indices) < 2**31 else rows
+        return csr_array((np.ones(len(indices), bool), indices, rows), (len(at), len(index)))
+
+
+@kernel
+def _keys(
+    ids: Array,
+    sentences: Array,
+    at: Array,
+    word_table: Array,
+    token_table: Array,
+    seeds: Array,
+    offsets: Array,
+    parts: Array,
+) -> Array:
+    keys = np.empty((len(at), len(seeds)), np.uint64)
+    width, sentence = word_table.shape[1], 0
+    if len(at):  # Bisect to the first sentence, so that many short calls stay linear.
+        high = len(sentences) - 1
+        while high - sentence > 1:
+            middle = (sentence + high) // 2
+            sentence, high = (middle, high) if sentences[middle] <= at[0] else (sentence, middle)
+    for row in range(len(at)):
+        while sentences[sentence + 1] <= at[row]:
+            sentence += 1
+        first, last = sentences[sentence], sentences[sentence + 1]
+        for template in range(len(seeds)):
+            key = seeds[template]
+            for part in range(np.uint64(offsets[template]), np.uint64(offsets[template + 1])):
+                column, token = parts[part, 0], at[row] + parts[part, 1]
+                if not first <= token < last:
+                    value = EDGE
+                elif column < width:
+                    value = word_table[np.uint64(ids[np.uint64(token)]), np.uint64(column)]
+                else:
+                    value = token_table[np.uint64(token), np.uint64(column - width)]
+                if value == 0:
+                    key = np.uint64(0)
+                    break
+                key = mix(key, value)
+            keys[row, template] = key
+    return keys

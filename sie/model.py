@@ -1,0 +1,124 @@
+"""A trained model: everything that tagging raw text needs, in one object and one file."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sie import schemes, store
+from sie.corpus import Corpus
+from sie.engines import Engine, engine_module
+from sie.entities import Entity, entities_of
+from sie.errors import SieError
+from sie.files import PathLike
+from sie.spans import Spans
+from sie.tokeniser import Tokeniser
+from sie.tokens import Tokens
+
+if TYPE_CHECKING:
+    from sie.pos import PosTagger
+    from sie.scoring import Scores
+
+BATCH_CHARACTERS = 1 << 20
+
+
+@dataclass(eq=False, repr=False)
+class Model:
+    """Made by `sie.train` or `sie.load`. Threads can share one, and it can go to other processes.
+
+    `about` holds the version of sie, the settings and the size of the training data.
+    """
+
+    engine: Engine
+    tokeniser: Tokeniser
+    pos_tagger: "PosTagger | None"
+    about: dict[str, Any]
+
+    def __repr__(self) -> str:
+        return f"<Model {self.about['settings']['engine']} for {', '.join(self.labels)}>"
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.engine.labels
+
+    def tag(self, text: str) -> list[Entity]:
+        """The entities of one document."""
+        return entities_of(self.annotate(Corpus.from_texts([text])))[0]
+
+    def tag_many(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
+        """A list of entities a text, lazily: texts are read ahead in batches that grow."""
+        if isinstance(texts, str):
+            raise SieError("tag_many takes several texts. For one, use Model.tag.")
+        batch: list[str] = []
+        size, limit = 0, 1
+        for text in texts:
+            batch.append(text)
+            size += len(text) + 1
+            if size >= limit:
+                yield from entities_of(self.annotate(Corpus.from_texts(batch)))
+                batch, size, limit = [], 0, min(4 * size, BATCH_CHARACTERS)
+        if batch:
+            yield from entities_of(self.annotate(Corpus.from_texts(batch)))
+
+    def predict(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
+        """IOB2 tags for lists of tokens. Each sentence stands alone."""
+        tokens = Tokens.from_lists(list(sentences))
+        names = np.array(schemes.tag_names(self.labels), object)
+        tags = names[schemes.encode(self.find(tokens), tokens.sentences)].tolist()
+        return [tags[a:b] for a, b in pairwise(tokens.sentences.tolist())]
+
+    def annotate(self, corpus: Corpus) -> Corpus:
+        """The corpus with predicted spans for its own. Text is split if it has no tokens yet."""
+        if corpus.tokens is None:
+            corpus = self.tokeniser.split(corpus)
+        return corpus.with_token_spans(self.find(corpus.split))
+
+    def find(self, tokens: Tokens) -> Spans:
+        """Token spans. POS tags come from the model's own tagger if the tokens have none."""
+        for name in self.engine.columns:
+            if name in tokens.columns:
+                continue
+            if name != "pos" or self.pos_tagger is None:
+                raise SieError(
+                    f"This model needs a {name} column, which the input lacks. "
+                    f"Give it a column file that has one, or train without {name} features."
+                )
+            tokens = replace(tokens, columns={**tokens.columns, name: self.pos_tagger.tag(tokens)})
+        return self.engine.find(tokens)
+
+    def evaluate(self, gold: Corpus) -> "Scores":
+        """Scores by label against the corpus's own entities."""
+        from sie.scoring import score
+
+        return score(gold, self.annotate(gold))
+
+    def save(self, path: PathLike) -> None:
+        store.save(path, self.state(), "model")
+
+    def state(self) -> store.State:
+        return {
+            "about": self.about,
+            "engine": self.engine.state(),
+            "tokeniser": self.tokeniser.state(),
+            "pos_tagger": None if self.pos_tagger is None else self.pos_tagger.state(),
+        }
+
+    @classmethod
+    def restore(cls, state: store.State) -> "Model":
+        pos_tagger = None
+        if state["pos_tagger"] is not None:
+            from sie.pos import PosTagger
+
+            pos_tagger = PosTagger.restore(state["pos_tagger"])
+        engine = engine_module(state["about"]["settings"]["engine"]).restore(state["engine"])
+        return cls(engine, Tokeniser.restore(state["tokeniser"]), pos_tagger, state["about"])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model.restore, (self.state(),)
+
+
+def load(path: PathLike) -> Model:
+    """Opens a model file. It holds only data, and is checked before any of it is used."""
+    return store.load(path, "model", Model.restore)
