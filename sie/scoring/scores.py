@@ -1,0 +1,135 @@
+"""Precision, recall and F1 by label."""
+
+import csv
+import io
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sie.arrays import row_of
+from sie.corpus import Corpus
+from sie.errors import SieError
+from sie.jit import Array
+from sie.scoring import bootstrap
+from sie.scoring.alignment import align
+from sie.scoring.matching import Matches, match_exactly, match_overlapping
+from sie.spans import Spans
+
+
+class Row(NamedTuple):
+    """Percentages, which are 0 where undefined, and the numbers of gold and predicted entities."""
+
+    precision: float
+    recall: float
+    f1: float
+    support: int
+    predicted: int
+
+    @classmethod
+    def of(cls, support: int, predicted: int, found: int, correct: int) -> "Row":
+        precision, recall = 100 * correct / (predicted or 1), 100 * found / (support or 1)
+        f1 = 2 * precision * recall / (precision + recall or 1)
+        return cls(precision, recall, f1, support, predicted)
+
+
+@dataclass(eq=False, repr=False)
+class Table:
+    """A row for each label that either side uses, and `micro` for all entities together."""
+
+    matches: Matches
+
+    def __post_init__(self) -> None:
+        gold, predicted, found, correct = self.matches
+        counted = (gold.label, predicted.label, gold.label[found], predicted.label[correct])
+        counts = [np.bincount(labels, minlength=len(gold.labels)).tolist() for labels in counted]
+        self.labels: dict[str, Row] = dict(zip(gold.labels, map(Row.of, *counts), strict=True))
+        self.micro = Row.of(*map(len, counted))
+
+    def __repr__(self) -> str:
+        width = max(len(label) for label, _ in self.rows())
+        lines = [f"{'label':{width}}  precision  recall      f1  support"]
+        for label, (precision, recall, f1, support, _) in self.rows():
+            lines.append(
+                f"{label:{width}}  {precision:9.2f}  {recall:6.2f}  {f1:6.2f}  {support:7}"
+            )
+        return "\n".join(lines)
+
+    def __getitem__(self, label: str) -> Row:
+        return self.labels[label]
+
+    def rows(self) -> list[tuple[str, Row]]:
+        """The last row is the micro average, even if a label has that name too."""
+        return [*self.labels.items(), ("micro", self.micro)]
+
+    def as_dict(self) -> dict[str, Any]:
+        labels = {label: row._asdict() for label, row in self.labels.items()}
+        return {"labels": labels, "micro": self.micro._asdict()}
+
+    def to_tsv(self) -> str:
+        """The text of `scores.tsv`. A label that a spreadsheet would run gets an apostrophe."""
+        text = io.StringIO()
+        for cells in [("label", *Row._fields[:4]), *(_cells(*row) for row in self.rows())]:
+            # The writer quotes the characters of its own line ending, which is then cut off.
+            csv.writer(line := io.StringIO(), "excel-tab").writerow(cells)
+            text.write(line.getvalue()[:-2] + "\n")
+        return text.getvalue()
+
+
+@dataclass(eq=False, repr=False)
+class Scores(Table):
+    """The exact scores on the corpus `gold`, in whose characters `matches` counts."""
+
+    gold: Corpus
+
+    @cached_property
+    def overlap(self) -> Table:
+        """Scores for which it is enough to share a character and the label."""
+        return Table(match_overlapping(self.matches))
+
+    def interval(
+        self, level: float = 0.95, samples: int = 1000, seed: int = 0
+    ) -> bootstrap.Interval:
+        """A bootstrap interval of the exact micro F1."""
+        counts = _unit_counts(self.matches, bootstrap.unit_starts(self.gold))
+        return bootstrap.interval(counts, level, samples, seed)
+
+    def as_dict(self) -> dict[str, Any]:
+        """`labels` and `micro`; the same under `overlap`; and the 95% `interval` of micro F1."""
+        extras = {"overlap": self.overlap.as_dict(), "interval": self.interval()._asdict()}
+        return super().as_dict() | extras
+
+
+def score(
+    gold: Corpus, predicted: Corpus, names: tuple[str, str] = ("the gold data", "the prediction")
+) -> Scores:
+    """Compares two corpora of the same text. An error calls them by their `names`."""
+    return Scores(match_exactly(*align(gold, predicted, names)), gold)
+
+
+def score_spans(gold: Spans, predicted: Spans) -> Table:
+    """Exact scores of spans that count the same positions."""
+    return Table(match_exactly(gold, predicted))
+
+
+def compare(
+    first: Scores, second: Scores, level: float = 0.95, samples: int = 1000, seed: int = 0
+) -> bootstrap.Comparison:
+    """A paired bootstrap test of `first`'s exact micro F1 less `second`'s."""
+    if first.gold.text != second.gold.text or list(first.matches.gold) != list(second.matches.gold):
+        raise SieError("A paired test needs two scores on the same gold data.")
+    starts = bootstrap.unit_starts(first.gold)
+    counts = np.hstack([_unit_counts(scores.matches, starts) for scores in (first, second)])
+    return bootstrap.paired_test(counts, level, samples, seed)
+
+
+def _unit_counts(matches: Matches, starts: Array) -> Array:
+    gold, predicted = row_of(starts, matches.gold.start), row_of(starts, matches.predicted.start)
+    units = gold[matches.found], np.concatenate([gold, predicted])
+    return np.column_stack([np.bincount(unit, minlength=len(starts)) for unit in units])
+
+
+def _cells(label: str, row: Row) -> tuple[object, ...]:
+    label = f"'{label}" if label.startswith(tuple("=+-@\t\r")) else label
+    return label, *(f"{value:.2f}" for value in row[:3]), row.support
