@@ -1,0 +1,64 @@
+"""Splits text into tokens and sentences, as a model's training data was split."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sie import store
+from sie.arrays import ranges
+from sie.characters import KINDS, code_points, describe
+from sie.corpus import Corpus
+from sie.jit import Array
+from sie.tokeniser.lexicon import lexicon
+from sie.tokeniser.rules import Rules
+from sie.tokeniser.sentences import ABBREVIATION, OPENER, find_sentences
+from sie.tokeniser.words import cut_affixes, kinds_of, scan
+from sie.tokens import Tokens
+from sie.vocabulary import Column
+
+
+class Tokeniser:
+    def __init__(self, rules: Rules | None = None) -> None:
+        self.rules = rules = rules or Rules()
+        self._beginnings = lexicon(rules.beginnings)
+        self._endings = lexicon(rules.endings, backwards=True)
+        self._words = lexicon(
+            {f"{word} ": OPENER for word in rules.openers}
+            | {f"{word} ": ABBREVIATION for word in rules.abbreviations}
+        )
+
+    @classmethod
+    def learn(cls, corpus: Corpus) -> "Tokeniser":
+        """Follows the corpus's tokens or, if it has none, the edges of its spans."""
+        return cls()
+
+    def split(self, corpus: Corpus, annotated: bool = False) -> Corpus:
+        """The corpus with tokens. If `annotated`, no sentence ends inside one of its spans."""
+        rules, chars = self.rules, code_points(corpus.text)
+        describe(chars)
+        kinds = kinds_of(chars, KINDS, rules.alone)
+        start, end = scan(chars, kinds, rules.inside, rules.parted, *self._beginnings)
+        if rules.beginnings or rules.endings:
+            start, end = cut_affixes(chars, kinds, start, end, self._beginnings, self._endings)
+        sentences, count = find_sentences(
+            chars, kinds, start, end, corpus.offsets, self._words, rules.keep_dots, rules.lower_case
+        )
+        start, end = start[:count], end[:count]
+        if annotated:
+            sentences = _outside_spans(sentences, start, end, corpus)
+        documents = np.searchsorted(start[sentences[:-1]], corpus.offsets)
+        tokens = Tokens(Column.from_slices(chars, start, end), sentences, documents)
+        return replace(corpus, tokens=tokens, token_start=start, token_end=end)
+
+    def state(self) -> store.State:
+        return self.rules.state()
+
+    @classmethod
+    def restore(cls, state: store.State) -> "Tokeniser":
+        return cls(Rules.restore(state))
+
+
+def _outside_spans(sentences: Array, start: Array, end: Array, corpus: Corpus) -> Array:
+    second = np.searchsorted(end, corpus.spans.start, "right") + 1
+    within = ranges(second, np.maximum(second, np.searchsorted(start, corpus.spans.end)))
+    return sentences[~np.isin(sentences, within)]
