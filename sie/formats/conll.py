@@ -1,0 +1,196 @@
+"""Column files: a token a row, a blank row after each sentence."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from sie import schemes
+from sie.arrays import row_numbers
+from sie.corpus import Corpus
+from sie.errors import SieError
+from sie.formats.layout import EXTRAS, is_tag, name_columns
+from sie.formats.rows import Rows
+from sie.formats.source import BATCH, Source
+from sie.formats.tags import spans_of
+from sie.jit import Array
+from sie.tokens import RUN, Tokens
+
+LONGEST_DOCUMENT = 8 * BATCH
+"""Characters of rows after which a document to tag is cut at a sentence's end."""
+
+_MARK = re.compile(r"-DOCSTART-(?!\S)|###(MEDLINE:\S*)|# ?newdoc\b(?: id ?= ?(.*))?")
+_COMMENT = re.compile(r"# ?[\w.:-]+ = ")
+_SAMPLE = 400
+
+
+def read(source: Source) -> Iterator[Corpus]:
+    return _Reader(source).batches()
+
+
+def read_pos(source: Source) -> Tokens:
+    reader = _Reader(source, pos=True)
+    return next(reader.batches()).split
+
+
+def layout_of(source: Source) -> tuple[list[str], bool]:
+    """The names of the columns, and whether tabs alone part them."""
+    lines = [line.strip(" \t") for line in re.split("[\r\n]", source.head[: 200 * _SAMPLE])]
+    lines = [line for line in lines if line and not _MARK.match(line)]
+    lines = ([line for line in lines if line[0] != "#"] or lines)[:_SAMPLE]
+    # If even the rows of punctuation hold spaces, the spaces part columns.
+    tabs = len(lines) < 20 or not all(" " in line.partition("\t")[0].strip() for line in lines)
+    rows = [
+        re.split(r" *\t[ \t]*" if tabs and "\t" in line else r"[ \t]+", line) for line in lines
+    ]
+    return name_columns(rows, bool(source.labels)), tabs
+
+
+class _Reader:
+    def __init__(self, source: Source, pos: bool = False) -> None:
+        self.source, self.count = source, 0
+        self.names, self.tabs = layout_of(source)
+        if source.columns:
+            self.names = list(source.columns)
+            if "word" not in self.names or set(self.names) - {"word", "tag", "_", *EXTRAS}:
+                raise SieError(
+                    f"The columns {', '.join(self.names)} are not understood. Name each as word, "
+                    "lemma, pos, chunk, tag or _ (to skip it); one must be word."
+                )
+        elif pos:
+            self.names = ["_" if name == "tag" else name for name in self.names]
+        wanted = "pos" if pos else "tag"
+        if source.annotated and wanted not in self.names:
+            # The rows that show this to be wrong then get an error with their line.
+            self.names[max(1, len(self.names) - 1) :] = [wanted]
+
+    def batches(self) -> Iterator[Corpus]:
+        if self.source.annotated:
+            yield self._parse("".join(block for _, block in self.source.blocks()) or "\n", 1)
+            return
+        line, held = 1, ""
+        for _, block in self.source.blocks():
+            held += block
+            if cut := _last_cut(held, len(held) - len(block)):
+                yield self._parse(held[:cut], line)
+                line, held = line + held.count("\n", 0, cut), held[cut:]
+        if held:
+            yield self._parse(held, line)
+
+    def _parse(self, text: str, first_line: int) -> Corpus:
+        rows = Rows.of(text, self.tabs)
+        lines = np.flatnonzero(rows.first[1:] > rows.first[:-1])
+        lines, marks = self._without_notes(rows, lines)
+        sentences = np.append(np.flatnonzero(np.diff(lines, prepend=-2) > 1), len(lines))
+        starts = np.searchsorted(lines[sentences[:-1]], list(marks)).tolist()
+        ids = list(marks.values())
+        if len(lines) and starts[:1] != [0]:
+            starts, ids = [0, *starts], [None, *ids]
+        names = [name or self.source.document_id(n) for n, name in enumerate(ids, self.count + 1)]
+        self.count += len(names)
+        columns = {
+            name: rows.column(first, last)
+            for name, first, last in self._cells(rows, lines, first_line)
+        }
+        words, tags = columns.pop("word"), columns.pop("tag", None)
+        documents = np.array([*starts, len(sentences) - 1], np.int64)
+        tokens = Tokens(words, sentences, documents, columns, bool(marks))
+        if tags is None or not self.source.annotated:
+            return Corpus.from_tokens(tokens, None, names)
+        spans = spans_of(self.source, tags, sentences, lambda token: first_line + lines[token])
+        return Corpus.from_tokens(tokens, spans, names)
+
+    def _without_notes(self, rows: Rows, lines: Array) -> tuple[Array, dict[int, str | None]]:
+        """The lines that are tokens; and the lines of document marks, with the ids they give."""
+        at = rows.start[rows.first[lines]]
+        initial = rows.chars[at]
+        suspects = np.flatnonzero((initial == ord("#")) | (initial == ord("-")))
+        suspects = suspects[(initial[suspects] == ord("#")) | (rows.chars[at[suspects] + 1] == 68)]
+        keep, marks = np.ones(len(lines), bool), {}
+        for row, line in zip(suspects.tolist(), lines[suspects].tolist(), strict=True):
+            text = rows.line(line)
+            if mark := _MARK.match(text):
+                marks[line], keep[row] = mark[1] or mark[2], False
+            elif text[0] == "#" and (row == 0 or lines[row - 1] < line - 1 or not keep[row - 1]):
+                keep[row] = not (_COMMENT.match(text) or self._is_comment(rows.cells(line)))
+        return lines[keep], marks
+
+    def _is_comment(self, cells: list[str]) -> bool:
+        """Whether a line that opens a sentence with # is no token."""
+        if self.names[0] != "word":
+            return True
+        if len(cells) >= len(self.names) and "tag" in self.names:
+            tag = cells[self.names.index("tag")]
+            return not (is_tag(tag) or (tag.isdecimal() and bool(self.source.labels)))
+        hashtag = len(cells) == 1 and cells[0][1:].isalnum()
+        return len(cells) != len(self.names) and not hashtag
+
+    def _cells(self, rows: Rows, lines: Array, first_line: int) -> Iterator[tuple[str, Array, Array]]:
+        """Each column's name, and its first and last cell in each row."""
+        first = rows.first[lines]
+        extra = rows.first[lines + 1] - first - len(self.names)
+        word = self.names.index("word")
+        in_word: Array | int = 0
+        in_label: Array | int = 0
+        if len(odd := np.flatnonzero(extra)):
+            wide = odd[extra[odd] > 0]
+            fits, in_word, in_label = extra == 0, np.zeros_like(extra), np.zeros_like(extra)
+            if self.names[-1] == "tag":
+                # Spaces in the word or in the label: where the tag stands shows which.
+                early = _are_tags(rows, first[wide] + len(self.names) - 1)
+                late = _are_tags(rows, first[wide] + len(self.names) - 1 + extra[wide])
+                fits[wide] = early != late
+                in_label[wide], in_word[wide] = extra[wide] * early, extra[wide] * late
+            elif len(self.names) == 1:
+                fits[wide], in_word = True, extra
+            elif self.names[-1] == "_":  # Spare columns may be empty.
+                used = max(i for i, name in enumerate(self.names) if name != "_") + 1
+                fits = extra >= used - len(self.names)
+            if not fits.all():
+                line = int(lines[np.argmin(fits)])
+                raise self.source.error(first_line + line, self._misfit(rows.cells(line)))
+        for at, name in enumerate(self.names):
+            if name != "_":
+                start = first + (at + (in_word if at > word else 0))
+                yield name, start, start + {"word": in_word, "tag": in_label}.get(name, 0)
+
+    def _misfit(self, cells: list[str]) -> str:
+        row = " ".join(cells)[:60]
+        if len(cells) == 1 and self.names[1:] == ["tag"]:
+            return f"{row!r} has no tag. Each row needs a word and a tag."
+        return (
+            f"The row {row!r} has {len(cells)} columns, not {len(self.names)}. "
+            f"Each row needs: {', '.join(self.names)}."
+        )
+
+
+def _are_tags(rows: Rows, cells: Array) -> Array:
+    column = rows.column(cells, cells)
+    sure = [is_tag(cell) and (len(cell) > 1 or cell == "O") for cell in column.vocabulary.strings]
+    return np.array(sure, bool)[column.ids]
+
+
+def _last_cut(text: str, fresh: int) -> int:
+    """Where the last document starts, if after `fresh`; else, in too long a text, a sentence."""
+    starts = ("\n-DOCSTART-", "\n###MEDLINE:", "\n# newdoc")
+    cut = max(text.rfind(start, max(fresh - 1, 0)) for start in starts) + 1
+    if cut or len(text) < LONGEST_DOCUMENT:
+        return cut
+    # Whole runs of sentences, so that they are grouped as if the file had been read at once.
+    ends = [blank.end() for blank in re.finditer(r"\n\s*\n", text)]
+    return (ends[RUN - 1 :: RUN] or ends or [len(text)])[-1]
+
+
+def render(corpus: Corpus, scheme: str = "iob2") -> bytes:
+    tokens, spans = corpus.split, corpus.token_spans()
+    names = np.array(schemes.tag_names(spans.labels, scheme), object)
+    columns = [tokens.words, *(tokens.columns[n] for n in EXTRAS if n in tokens.columns)]
+    cells = [*(c.strings() for c in columns), names[schemes.encode(spans, tokens.sentences, scheme)]]
+    lines = list(map("\t".join, zip(*cells, strict=True)))
+    out, last = [], -1
+    for s, d in enumerate(row_numbers(tokens.documents).tolist()):
+        if d != last and tokens.marked:
+            out.append("-DOCSTART-" + "\t-X-" * (len(columns) - 1) + "\tO\n\n")
+        last = d
+        out.append("\n".join(lines[tokens.sentences[s] : tokens.sentences[s + 1]]) + "\n\n")
+    return "".join(out).encode()

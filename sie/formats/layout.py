@@ -1,0 +1,65 @@
+"""Tells what the columns of a column file hold, from a sample of its rows."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from sie.schemes import parse_tag
+
+EXTRAS = ("lemma", "pos", "chunk")
+_PLACEHOLDERS = {"_", "-", "-X-", "--", ""}
+
+
+@lru_cache(4096)
+def is_tag(cell: str) -> bool:
+    return parse_tag(cell) is not None
+
+
+def name_columns(rows: Sequence[Sequence[str]], numbered_tags: bool = False) -> list[str]:
+    """A name a column: "word", "tag", one of EXTRAS, or "_" for a column of no use."""
+    # A label may hold spaces, so rows outside entities show the width best.
+    outside = [row for row in rows if row[-1] == "O" and len(row) > 1]
+    sure = outside if 10 * len(outside) >= len(rows) else rows
+    widths = Counter(map(len, sure))
+    width = max(widths, key=lambda n: (widths[n], n > 1, -n), default=1)
+    cells = list(zip(*(row for row in rows if len(row) == width), strict=True)) or [()]
+    names = ["_"] * width
+
+    def mostly(column: int, test: Callable[[str], bool]) -> bool:
+        return 2 * sum(map(test, cells[column])) > len(cells[column])
+
+    word = int(width > 2 and _counts_up(cells[0]))
+    names[word] = "word"
+    others = range(word + 1, width)
+    tags = [column for column in others if mostly(column, is_tag)]
+    if numbered_tags and not tags and width > 1:
+        tags = [width - 1]
+    # After an index, as in Universal NER, further tag columns follow the corpus's own.
+    tag = 2 if word and 2 in tags else max(tags, default=width)
+    plain = [
+        column
+        for column in range(word + 1, tag)
+        if column not in tags
+        and not _PLACEHOLDERS.issuperset(cells[column])
+        and not mostly(column, str.isdigit)
+    ]
+    for column in plain:
+        alike = sum(
+            a[:3].lower() == b[:3].lower() and a.isalpha()
+            for a, b in zip(cells[word], cells[column], strict=True)
+        )
+        german = column == plain[0] and len(plain) == 2 and len(tags) == 2
+        name = "lemma" if german or 2 * alike > len(cells[word]) else "pos"
+        if name not in names:
+            names[column] = name
+    if "pos" in names and (chunk := names.index("pos") + 1) in tags:
+        names[chunk] = "chunk"
+    if tag < width:
+        names[tag] = "tag"
+    return names
+
+
+def _counts_up(cells: Sequence[str]) -> bool:
+    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
+    steps = sum(b in (a + 1, 0, 1) for a, b in zip([0, *numbers], numbers, strict=False))
+    return steps > 0.9 * len(cells)

@@ -1,0 +1,157 @@
+"""One input file as text: whole, or in blocks of lines."""
+
+import codecs
+import gzip
+import os
+import select
+import sys
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from io import BufferedReader
+from pathlib import Path
+
+from sie.errors import SieError
+
+BATCH = 1 << 20
+"""Characters in a batch, unless one document is longer."""
+
+LONGEST = 1 << 27
+"""Characters in a line, or in a plain text that is one document."""
+
+_PATIENCE = 0.1
+"""Seconds of silence on a pipe after which what has come so far is a batch."""
+
+
+@dataclass(eq=False)
+class Source:
+    """A file, or "-" for standard input, and how the user asked for it to be read.
+
+    `name` is its path inside the folder that was given. `alone` is false if other files are read
+    with it. `annotated` is false for text to tag, whose annotations are not needed.
+    """
+
+    path: Path
+    name: str
+    alone: bool = True
+    annotated: bool = True
+    encoding: str | None = None
+    labels: Sequence[str] | None = None
+    columns: Sequence[str] | None = None
+
+    def __str__(self) -> str:
+        return "standard input" if str(self.path) == "-" else str(self.path)
+
+    @property
+    def suffix(self) -> str:
+        return suffix_of(self.path)
+
+    def error(self, line: int | None, message: str) -> SieError:
+        return SieError(f"{self}: {message}" if line is None else f"{self}:{line}: {message}")
+
+    def document_id(self, number: int) -> str:
+        """The id of a document that has none of its own."""
+        return str(number) if self.alone else f"{self.name}:{number}"
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, with at least one whole line, to tell the format by."""
+        parts = []
+        for chunk in self._rest:
+            parts.append(chunk)
+            if "\n" in chunk.lstrip() or sum(map(len, parts)) > LONGEST:
+                break
+        return "".join(parts)
+
+    def chunks(self) -> Iterator[str]:
+        """The exact text in pieces. A source can be read once."""
+        yield self.head
+        yield from self._rest
+
+    def text(self) -> str:
+        return "".join(self.chunks())
+
+    def blocks(self) -> Iterator[tuple[int, str]]:
+        """Whole lines that end in LF, with the number of the first."""
+        line, held = 1, []
+        for chunk in self.chunks():
+            cut = chunk.rfind("\n") + 1
+            if cut:
+                block = "".join([*held, chunk[:cut]])
+                yield line, block.replace("\r\n", "\n") if "\r" in block else block
+                line, held = line + block.count("\n"), []
+            held.append(chunk[cut:])
+            if sum(map(len, held)) > LONGEST:
+                raise self.error(line, f"This line is over {LONGEST:,} characters long. Split it.")
+        if block := "".join(held):
+            yield line, block.replace("\r", "\n").removesuffix("\n") + "\n"
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        for first, block in self.blocks():
+            yield from enumerate(block.split("\n")[:-1], first)
+
+    @cached_property
+    def _rest(self) -> Iterator[str]:
+        return self._decoded()
+
+    def _decoded(self) -> Iterator[str]:
+        encoding = self.encoding or "utf-8"
+        try:
+            "".encode(encoding)  # Refuses codecs that are not for text, too.
+        except LookupError:
+            raise SieError(f"--encoding {encoding} is unknown. Try cp1252 or utf-16.") from None
+        decoder, line, fresh = codecs.getincrementaldecoder(encoding)(), 1, True
+        for data in self._bytes():
+            try:
+                text = decoder.decode(data, final=not data)
+                bad = text.count("\n", 0, text.index("\0")) if "\0" in text else None
+            except UnicodeError as error:
+                bad = data.count(b"\n", 0, getattr(error, "start", 0))
+            if bad is not None:
+                raise self.error(
+                    line + bad,
+                    f"This is not {encoding.upper()} text. Name the file's encoding with "
+                    "--encoding, such as cp1252, latin-1 or utf-16.",
+                )
+            yield text.removeprefix("\ufeff") if fresh else text
+            line, fresh = line + text.count("\n"), fresh and not text
+
+    def _bytes(self) -> Iterator[bytes]:
+        """Pieces of the file, unpacked, and last an empty one."""
+        with ExitStack() as stack:
+            file = sys.stdin.buffer if str(self.path) == "-" else None
+            file = file or stack.enter_context(self.path.open("rb"))
+            if not isinstance(file, BufferedReader):
+                file = BufferedReader(file)  # type: ignore[type-var]
+            if file.peek(2).startswith(b"\x1f\x8b"):
+                try:
+                    unpacked = stack.enter_context(gzip.open(file))
+                    yield from iter(lambda: unpacked.read(BATCH), b"")
+                except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+                    raise self.error(None, f"Damaged gzip ({error}). Get a new copy.") from None
+            elif file.seekable() or os.name != "posix":
+                yield from iter(lambda: file.read(BATCH), b"")
+            else:
+                yield from _as_it_comes(file)
+        yield b""
+
+
+def _as_it_comes(pipe: BufferedReader) -> Iterator[bytes]:
+    held = bytearray()
+    while data := pipe.read1(BATCH):
+        if not held:
+            deadline = os.times().elapsed + _PATIENCE
+        held += data
+        wait = max(deadline - os.times().elapsed, 0)
+        if len(held) >= BATCH or not select.select([pipe], [], [], wait)[0]:
+            yield bytes(held)
+            held.clear()
+    if held:
+        yield bytes(held)
+
+
+def suffix_of(path: Path) -> str:
+    """The last suffix but .gz, in lower case."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
