@@ -1,0 +1,39 @@
+"""The svm engine's feature templates, and the tables of attributes that they read."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sie.features.attributes import ORTHOGRAPHY, SPELLING, orthography, spelling
+from sie.features.templates import NO_TOKEN_TABLE, Template, Templates
+from sie.jit import Array
+from sie.tokens import Tokens
+
+WINDOW = range(-3, 4)
+
+
+def default_templates(with_pos: bool) -> list[Template]:
+    paired = ["word", "pos"] if with_pos else ["word"]
+    return [
+        *(((name, shift),) for name in [*paired, "classes"] for shift in WINDOW),
+        *(((name, shift), (name, shift + 1)) for name in paired for shift in WINDOW[:-1]),
+    ]
+
+
+def compiled(templates: Sequence[Template]) -> Templates:
+    parts = [tuple((str(name), int(shift)) for name, shift in template) for template in templates]
+    return Templates(parts, (*SPELLING, "classes"), ("pos",))
+
+
+def reads_pos(templates: Templates) -> bool:
+    return any(name == "pos" for template in templates.templates for name, _ in template)
+
+
+def tables(tokens: Tokens, templates: Templates) -> tuple[Array, Array]:
+    """The attributes of words and of tokens. "classes" joins a word's orthographic classes."""
+    vocabulary = tokens.words.vocabulary
+    classes = orthography(vocabulary) @ (4 << np.arange(len(ORTHOGRAPHY), dtype=np.uint64)) + 1
+    by_token = (
+        tokens.columns["pos"].keys().reshape(-1, 1) if reads_pos(templates) else NO_TOKEN_TABLE
+    )
+    return np.column_stack([spelling(vocabulary), classes]), by_token

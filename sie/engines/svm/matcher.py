@@ -1,0 +1,75 @@
+"""The tag matcher: pairs predicted first and last tokens into spans."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sie import store
+from sie.arrays import ranges, row_of
+from sie.jit import Array
+from sie.spans import Spans
+
+UNSEEN = 0.1
+"""What a length that training never showed counts for, in entities."""
+
+
+class Boundaries(NamedTuple):
+    """Predicted boundaries in order of token, each with its task and confidence."""
+
+    token: Array
+    task: Array
+    confidence: Array
+
+
+@dataclass(eq=False)
+class Matcher:
+    """`lengths` is P(length) as [labels, lengths], from length 1; its last serves all longer ones.
+
+    A beginning pairs with no more than its `reach` nearest ends, which keeps the work linear.
+    """
+
+    labels: tuple[str, ...]
+    lengths: Array
+    reach: int = 16
+
+    @classmethod
+    def learn(cls, spans: Spans) -> "Matcher":
+        lengths = np.minimum(spans.end - spans.start, 200)
+        counts = np.full((len(spans.labels), lengths.max() + 1), UNSEEN)
+        np.add.at(counts, (spans.label, lengths - 1), 1)
+        return cls(spans.labels, (counts / counts.sum(axis=1, keepdims=True)).astype(np.float32))
+
+    def pairs(self, found: Boundaries, sentences: Array) -> tuple[Spans, Array]:
+        """Candidate spans, and each one's begin confidence × end confidence × P(length)."""
+        order = np.argsort(found.task, kind="stable")
+        token, task, confidence = (column[order] for column in found)
+        place = task * sentences[-1] + token  # rising, so one search serves every label
+        begins = np.flatnonzero(task % 2 == 0)
+        base = (task[begins] + 1) * sentences[-1]
+        first = np.searchsorted(place, base + token[begins])
+        last = np.searchsorted(place, base + sentences[row_of(sentences, token[begins]) + 1])
+        last = np.minimum(last, first + self.reach)
+        begin, end = np.repeat(begins, last - first), ranges(first, last)
+        label = (task[begin] // 2).astype(np.int32)
+        both = confidence[begin] * confidence[end]
+        prior = self.lengths[
+            label, np.minimum(token[end] - token[begin], self.lengths.shape[1] - 1)
+        ]
+        return Spans(token[begin], token[end] + 1, label, self.labels, both), both * prior
+
+    def match(self, found: Boundaries, sentences: Array) -> Spans:
+        """Among overlapping or nested pairs, the highest score wins."""
+        spans, scores = self.pairs(found, sentences)
+        order = np.argsort(spans.start, kind="stable")
+        return spans.take(order).without_overlaps(scores[order])
+
+    def state(self) -> store.State:
+        return dict(vars(self))
+
+    @classmethod
+    def restore(cls, state: store.State) -> "Matcher":
+        labels = tuple(map(str, state["labels"]))
+        lengths = store.array(state["lengths"], np.float32, len(labels), None, within=(0, 2))
+        store.require(lengths.size and 0 < state["reach"] < 1000)
+        return cls(labels, lengths, int(state["reach"]))

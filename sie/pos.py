@@ -1,0 +1,331 @@
+"""A part-of-speech tagger: a greedy averaged perceptron that looks unambiguous words up."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from sie import store
+from sie.arrays import offsets_of, ranges
+from sie.engines import Examples
+from sie.features.attributes import SPELLING, spelling
+from sie.features.templates import Template, Templates
+from sie.files import PathLike
+from sie.hashing import KeyIndex, slice_keys
+from sie.jit import Array, float_kernel
+from sie.parallel import thread_map
+from sie.settings import Settings
+from sie.tokens import Tokens
+from sie.vocabulary import Column
+
+EPOCHS = 4
+FOLDS = 2
+SURE_COUNT, SURE_SHARE = 10, 0.99
+"""A word seen this often, with one tag for this share of its tokens, always gets that tag."""
+
+_OWN = "word folded long_shape prefix1 prefix3 suffix1 suffix2 suffix3 suffix4 suffix5"
+TEMPLATES: tuple[Template, ...] = (
+    *(((name, 0),) for name in _OWN.split()),
+    *((("folded", shift),) for shift in (-2, -1, 1, 2)),
+    *(((name, 1),) for name in ("suffix2", "shape", "sure")),
+    (("shape", -1), ("shape", 0)),
+    (("sure", -1), ("folded", 0)),
+    (("folded", 0), ("sure", 1)),
+    (("sure", 1), ("sure", 2)),
+)
+
+
+@dataclass(eq=False)
+class PosTagger:
+    """`words` always get the tags `sure`. Other tokens get the tag of the highest score.
+
+    `weights` is [features, tags]. `history` is [2, tags + 1, tags], for the two tags before a
+    token, with a last row for the sentence's edge. `native` is true if the tagger learnt from the
+    entity corpus's own POS column.
+    """
+
+    tags: list[str]
+    templates: Templates
+    words: KeyIndex
+    sure: Array
+    features: KeyIndex
+    weights: Array
+    history: Array
+    native: bool = False
+
+    def tag(self, tokens: Tokens) -> Column:
+        """Each sentence's tags depend on that sentence alone."""
+        return self._names.take(self.numbers(tokens))
+
+    def column(self, tokens: Tokens) -> Column:
+        """The tags to give an engine that was trained with this tagger.
+
+        A sentence keeps the input's tags if they are of the kind that the corpus had.
+        """
+        if not self.native or "pos" not in tokens.columns:
+            return self.tag(tokens)
+        given = tokens.columns["pos"]
+        numbers = _numbered(given, self.tags)
+        if (numbers >= 0).all():
+            return given
+        strangers = np.diff(offsets_of(numbers < 0)[tokens.sentences])
+        return self._names.take(
+            np.where(tokens.per_token(strangers > 0), self.numbers(tokens), numbers)
+        )
+
+    def accuracy(self, tokens: Tokens) -> float:
+        """The percentage of tokens that get the tag of their POS column."""
+        return 100 * float(np.mean(self.tag(tokens).keys() == tokens.columns["pos"].keys()))
+
+    def numbers(self, tokens: Tokens) -> Array:
+        """Each token's tag, as an index into `tags`."""
+        tags, table = self._look_up(tokens)
+        at, done = np.flatnonzero(tags < 0), 0
+        depth = _depth(tokens, at)
+        for rows in self.templates.chunks(self.features.find, tokens, at, table):
+            part = slice(done, done := done + len(rows))
+            _tag(rows, at[part], depth[part], self.weights, self.history, tags)
+        return tags
+
+    def _look_up(self, tokens: Tokens) -> tuple[Array, Array]:
+        """Each token's sure tag or -1, and the words' attributes."""
+        vocabulary = tokens.words.vocabulary
+        sure = self._sure_or_none[self.words.find(vocabulary.keys)]
+        table = np.column_stack([spelling(vocabulary), (sure + 4).astype(np.uint64)])
+        return sure[tokens.words.ids], table
+
+    @cached_property
+    def _sure_or_none(self) -> Array:
+        return np.append(self.sure, np.int32(-1))
+
+    @cached_property
+    def _names(self) -> Column:
+        return Column.from_strings(self.tags)
+
+    def state(self) -> store.State:
+        keys = {"words": self.words.keys, "features": self.features.keys}
+        arrays = {"sure": self.sure, "weights": self.weights, "history": self.history}
+        plain = {"tags": self.tags, "templates": self.templates.templates, "native": self.native}
+        return plain | keys | arrays
+
+    @classmethod
+    def restore(cls, state: store.State) -> "PosTagger":
+        tags = [str(tag) for tag in state["tags"]]
+        words = KeyIndex(store.array(state["words"], np.uint64, None))
+        features = KeyIndex(store.array(state["features"], np.uint64, None))
+        store.require(tags)
+        return cls(
+            tags,
+            _templates(state["templates"]),
+            words,
+            store.array(state["sure"], np.int32, len(words), within=(0, len(tags))),
+            features,
+            store.array(state["weights"], np.float32, len(features), len(tags)),
+            store.array(state["history"], np.float32, 2, len(tags) + 1, len(tags)),
+            bool(state["native"]),
+        )
+
+    def save(self, path: PathLike) -> None:
+        store.save(path, self.state(), "POS tagger")
+
+    @classmethod
+    def load(cls, path: PathLike) -> "PosTagger":
+        return store.load(path, "POS tagger", cls.restore)
+
+
+def train(tokens: Tokens, seed: int = 0) -> PosTagger:
+    """Learns from the tokens' "pos" column."""
+    column, words = tokens.columns["pos"], tokens.words
+    count = len(column.vocabulary)
+    cells, seen = np.unique(words.ids.astype(np.int64) * count + column.ids, return_counts=True)
+    word, tag = np.divmod(cells, count)
+    sure = (seen >= SURE_COUNT) & (seen >= SURE_SHARE * np.bincount(words.ids)[word])
+    tagger = PosTagger(
+        column.vocabulary.strings,
+        _templates(TEMPLATES),
+        KeyIndex(words.vocabulary.keys[word[sure]]),
+        tag[sure].astype(np.int32),
+        KeyIndex(),
+        np.empty((0, count), np.float32),
+        np.empty((2, count + 1, count), np.float32),
+    )
+    tags, table = tagger._look_up(tokens)
+    at = np.flatnonzero(tags < 0)
+    rows = np.concatenate(list(tagger.templates.chunks(tagger.features.add, tokens, at, table)))
+    random = np.random.default_rng(seed)
+    orders = np.stack([random.permutation(len(at)) for _ in range(EPOCHS)])
+    # The history joins the features as two more rows a token, after those of the templates.
+    size, depth = len(tagger.features), _depth(tokens, at)
+    before = [
+        size
+        + (back - 1) * (count + 1)
+        + np.where(depth >= back, column.ids.take(at - back, mode="clip"), count)
+        for back in (1, 2)
+    ]
+    rows = np.column_stack([rows, *(row.astype(np.int32) for row in before)])
+    slots, weights = _perceptron(rows, column.ids[at], orders, size + 2 * (count + 1), count)
+    used = np.flatnonzero(slots[:size])
+    return replace(
+        tagger,
+        features=KeyIndex(tagger.features.keys[used]),
+        weights=weights[slots[used]],
+        history=weights[slots[size:]].reshape(2, count + 1, count),
+    )
+
+
+def tag_for_training(
+    tokens: Tokens, tagger: PosTagger, source: Tokens, seed: int = 0, threads: int = 1
+) -> Column:
+    """Tags that are no better than those of new text. `tagger` has learnt from `source`.
+
+    A tagger is too often right on text that it has seen. So where documents share text with
+    `source`, each fold of them is tagged by a tagger that has learnt without that fold.
+    """
+    twin = _twins(source, tokens)
+    if np.diff(source.sentences)[twin >= 0].sum() < 0.01 * len(tokens):
+        return tagger.tag(tokens)
+    folds = tokens.folds(FOLDS, seed)
+    # A sentence without a twin may be cut or spelt otherwise, so it goes with the one before it.
+    last_twin = np.maximum.accumulate(np.where(twin >= 0, np.arange(len(twin)), -1))
+    near = (last_twin >= 0) & (np.arange(len(twin)) - last_twin < 10)
+    source_folds = np.where(near, folds[twin[last_twin]], -1)
+
+    def held_out(fold: int) -> Array:
+        rest = source.take_sentences(np.flatnonzero(source_folds != fold))
+        other = train(rest, seed) if len(rest) else tagger
+        own = tokens.take_sentences(np.flatnonzero(folds == fold))
+        return _numbered(other._names, tagger.tags)[other.numbers(own)]
+
+    numbers, token_folds = np.empty(len(tokens), np.int32), tokens.per_token(folds)
+    for fold, found in enumerate(thread_map(held_out, range(FOLDS), threads)):
+        numbers[token_folds == fold] = found
+    return tagger._names.take(numbers)
+
+
+def prepare(
+    data: Examples, dev: Examples | None, pos_corpus: PathLike | None, settings: Settings
+) -> tuple[Examples, Examples | None, PosTagger | None]:
+    """The examples with the POS tags to learn from, and the tagger for the model to hold.
+
+    The tagger learns from `pos_corpus`, or else from the data's own POS column, if it has one.
+    """
+    if pos_corpus is not None:
+        from sie.formats import read_pos
+
+        source = read_pos(pos_corpus)
+    elif "pos" in data.tokens.columns:
+        source = data.tokens
+    else:
+        return data, dev, None
+    tagger = replace(train(source, settings.seed), native=pos_corpus is None)
+    tags = tag_for_training(data.tokens, tagger, source, settings.seed, settings.threads)
+    if dev is not None:
+        dev = dev._replace(tokens=with_tags(dev.tokens, tagger.column(dev.tokens)))
+    return data._replace(tokens=with_tags(data.tokens, tags)), dev, tagger
+
+
+def with_tags(tokens: Tokens, tags: Column | None) -> Tokens:
+    """The tokens with `tags` as their POS column, or without one."""
+    others = {name: column for name, column in tokens.columns.items() if name != "pos"}
+    return replace(tokens, columns=others if tags is None else {**others, "pos": tags})
+
+
+def _templates(templates: tuple[Template, ...]) -> Templates:
+    parts = [tuple((str(name), int(shift)) for name, shift in template) for template in templates]
+    return Templates(parts, (*SPELLING, "sure"))
+
+
+def _numbered(column: Column, tags: list[str]) -> Array:
+    """Each token's index into `tags`, or -1."""
+    numbers = {tag: number for number, tag in enumerate(tags)}
+    return np.array([numbers.get(tag, -1) for tag in column.vocabulary.strings], np.int32)[
+        column.ids
+    ]
+
+
+def _depth(tokens: Tokens, at: Array) -> Array:
+    """How many tokens of its sentence come before each of `at`."""
+    return at - tokens.per_token(tokens.sentences[:-1])[at]
+
+
+def _twins(source: Tokens, tokens: Tokens) -> Array:
+    """For each sentence of `source`, one of `tokens` with the same characters, or -1."""
+    if source is tokens:
+        return np.arange(len(tokens.sentences) - 1)
+    index = KeyIndex()
+    first = np.unique(index.add(_sentence_keys(tokens)), return_index=True)[1]
+    return np.append(first, -1)[index.find(_sentence_keys(source))]
+
+
+def _sentence_keys(tokens: Tokens) -> Array:
+    ids, vocabulary = tokens.words.ids, tokens.words.vocabulary
+    start, end = vocabulary.offsets[ids], vocabulary.offsets[ids + 1]
+    edges = offsets_of(end - start)[tokens.sentences]
+    return slice_keys(vocabulary.chars[ranges(start, end)], edges[:-1], edges[1:])
+
+
+@float_kernel
+def _tag(rows: Array, at: Array, depth: Array, weights: Array, history: Array, tags: Array) -> None:
+    """Fills `tags[at]` from left to right. `rows` is [at, templates], with -1 for no feature."""
+    count = weights.shape[1]
+    scores = np.empty(count, np.float32)
+    for i in range(len(at)):
+        last = tags[at[i] - 1] if depth[i] >= 1 else count
+        second = tags[at[i] - 2] if depth[i] >= 2 else count
+        for tag in range(count):
+            scores[tag] = history[0, last, tag] + history[1, second, tag]
+        for row in rows[i]:
+            if row >= 0:
+                for tag in range(count):
+                    scores[tag] += weights[row, tag]
+        best = 0
+        for tag in range(count):
+            if scores[tag] > scores[best]:
+                best = tag
+        tags[at[i]] = best
+
+
+@float_kernel
+def _perceptron(
+    rows: Array, gold: Array, orders: Array, size: int, count: int
+) -> tuple[Array, Array]:
+    """Each of `size` features' slot, and the averaged weights as [slots, count].
+
+    A feature gets a slot at its first update, which most never have. Slot 0 stays empty.
+    """
+    slots, used = np.zeros(size, np.int32), 1
+    weights = np.empty((size + 1, count), np.float32)
+    averaged = np.empty((size + 1, count), np.float32)
+    scores = np.empty(count, np.float32)
+    for tag in range(count):
+        weights[0, tag] = averaged[0, tag] = 0
+    left = orders.size
+    for order in orders:
+        for i in order:
+            for tag in range(count):
+                scores[tag] = 0
+            for row in rows[i]:
+                if row >= 0 and slots[row]:
+                    slot = slots[row]
+                    for tag in range(count):
+                        scores[tag] += weights[slot, tag]
+            scores[gold[i]] -= 4  # A margin: a narrow win counts as a mistake.
+            best = gold[i]
+            for tag in range(count):
+                if scores[tag] > scores[best]:
+                    best = tag
+            if best != gold[i]:
+                for row in rows[i]:
+                    if row < 0:
+                        continue
+                    if not slots[row]:
+                        slots[row] = used
+                        for tag in range(count):
+                            weights[used, tag] = averaged[used, tag] = 0
+                        used += 1
+                    weights[slots[row], gold[i]] += 1
+                    weights[slots[row], best] -= 1
+                    averaged[slots[row], gold[i]] += left / orders.size
+                    averaged[slots[row], best] -= left / orders.size
+            left -= 1
+    return slots, averaged[:used]
