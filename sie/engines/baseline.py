@@ -1,0 +1,109 @@
+"""The look-up baseline: the longest match among the training entities, with its usual label."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sie import store
+from sie.arrays import offsets_of
+from sie.engines import Examples
+from sie.hashing import START, KeyIndex, mix, probe
+from sie.jit import Array, kernel
+from sie.settings import Settings
+from sie.spans import Spans
+from sie.tokens import Tokens
+
+TAKES = ()
+
+
+@dataclass(frozen=True)
+class Options:
+    """The baseline has none."""
+
+
+@dataclass(eq=False)
+class Lookup:
+    """`prefixes` has every run of words that begins an entity; `label` is -1 unless it is one.
+
+    An entity's `confidence` is the share of its matches in the training text that were right.
+    """
+
+    labels: tuple[str, ...]
+    prefixes: KeyIndex
+    label: Array
+    confidence: Array
+    columns: tuple[str, ...] = ()
+
+    def find(self, tokens: Tokens, floor: float | None = None) -> Spans:
+        start, end, name = self.matches(tokens)
+        return Spans(start, end, self.label[name], self.labels, self.confidence[name])
+
+    def matches(self, tokens: Tokens) -> tuple[Array, Array, Array]:
+        return _longest(tokens.words.keys(), tokens.sentences, self.prefixes.slots, self.label)
+
+    def state(self) -> store.State:
+        arrays = {"prefixes": self.prefixes.keys, "label": self.label}
+        return {"labels": self.labels, **arrays, "confidence": self.confidence}
+
+
+def train(data: Examples, settings: Settings, dev: Examples | None = None) -> Lookup:
+    settings.applied_to(Options())
+    tokens, spans = data
+    offsets, prefixes, count = offsets_of(spans.end - spans.start), KeyIndex(), len(spans.labels)
+    names = prefixes.add(_prefix_keys(tokens.words.keys(), spans.start, offsets))[offsets[1:] - 1]
+    cells, seen = np.unique(names.astype(np.int64) * count + spans.label, return_counts=True)
+    order = np.lexsort((-seen, cells // count))
+    usual = order[np.unique(cells[order] // count, return_index=True)[1]]
+    label = np.full(len(prefixes), -1, np.int32)
+    label[cells[usual] // count] = cells[usual] % count
+
+    engine = Lookup(spans.labels, prefixes, label, np.empty(0))
+    start, _, name = engine.matches(tokens)
+    gold = np.full(len(tokens), -1)
+    gold[spans.start] = np.where(spans.label == label[names], names, -1)
+    right = np.bincount(name, gold[start] == name, len(label))
+    matched = np.bincount(name, minlength=len(label))
+    engine.confidence = ((right + 1) / (matched + 2)).astype(np.float32)
+    return engine
+
+
+def restore(state: store.State) -> Lookup:
+    labels = tuple(map(str, state["labels"]))
+    prefixes = KeyIndex(store.array(state["prefixes"], np.uint64, None))
+    label = store.array(state["label"], np.int32, len(prefixes), within=(-1, len(labels)))
+    confidence = store.array(state["confidence"], np.float32, len(prefixes), within=(0, 2))
+    return Lookup(labels, prefixes, label, confidence)
+
+
+@kernel
+def _prefix_keys(words: Array, start: Array, offsets: Array) -> Array:
+    """The keys of each span's first word, its first two words, and so on."""
+    keys = np.empty(offsets[-1], np.uint64)
+    for span in range(len(start)):
+        key = START
+        for i in range(offsets[span + 1] - offsets[span]):
+            key = keys[offsets[span] + i] = mix(key, words[start[span] + i])
+    return keys
+
+
+@kernel
+def _longest(
+    words: Array, sentences: Array, slots: Array, label: Array
+) -> tuple[Array, Array, Array]:
+    """The start, end and prefix number of each longest match, from left to right."""
+    found, count = np.empty((3, len(words)), np.int64), 0
+    for sentence in range(len(sentences) - 1):
+        start, last = sentences[sentence], sentences[sentence + 1]
+        while start < last:
+            key, end, name = START, start + 1, -1
+            for token in range(start, last):
+                key = mix(key, words[token])
+                number = probe(slots, key)[1]
+                if number < 0:
+                    break
+                if label[number] >= 0:
+                    end, name = token + 1, number
+            found[0, count], found[1, count], found[2, count] = start, end, name
+            count += name >= 0
+            start = end
+    return found[0, :count], found[1, :count], found[2, :count]
