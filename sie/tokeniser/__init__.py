@@ -30,7 +30,12 @@ class Tokeniser:
     @classmethod
     def learn(cls, corpus: Corpus) -> "Tokeniser":
         """Follows the corpus's tokens or, if it has none, the edges of its spans."""
-        return cls()
+        from sie.tokeniser.from_spans import rules_from_spans
+        from sie.tokeniser.from_tokens import rules_from_tokens
+
+        if corpus.tokens is not None:
+            return cls(rules_from_tokens(corpus.tokens))
+        return cls(rules_from_spans(corpus, lambda rules: cls(rules).split(corpus)))
 
     def split(self, corpus: Corpus, annotated: bool = False) -> Corpus:
         """The corpus with tokens. If `annotated`, no sentence ends inside one of its spans."""

@@ -86,7 +86,9 @@ class Rules:
     @classmethod
     def restore(cls, state: store.State) -> "Rules":
         def cuts(name: str) -> dict[str, int]:
-            store.require(all(0 < cut <= len(affix.strip(" ")) for affix, cut in state[name].items()))
+            store.require(
+                all(0 < cut <= len(affix.strip(" ")) for affix, cut in state[name].items())
+            )
             return {affix: int(cut) for affix, cut in state[name].items()}
 
         return cls(

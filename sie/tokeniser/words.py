@@ -22,7 +22,9 @@ def kinds_of(chars: Array, kinds: Array, alone: Array) -> Array:
         if kind == SYMBOL:
             if c < 32 or 0x7F <= c < 0xA0 or c in (0x200B, 0x200E, 0x200F, 0xFEFF):
                 kind = SPACE
-            elif c in (0xAD, 0x200C, _JOINER, 0x2060) or 0x1F3FB <= c <= 0x1F3FF or c >> 7 == 0x1C00:
+            elif (
+                c in (0xAD, 0x200C, _JOINER, 0x2060) or 0x1F3FB <= c <= 0x1F3FF or c >> 7 == 0x1C00
+            ):
                 kind = MARK
             elif c >= 0x2600:
                 kind = ALONE
@@ -32,17 +34,18 @@ def kinds_of(chars: Array, kinds: Array, alone: Array) -> Array:
     return found
 
 
-@inline
-def row(c: int) -> int:
+def row_of_mark(c: int) -> int:
     """A mark's row in `Rules.inside`. Typographic apostrophes and hyphens share the plain ones'."""
     if c < ROWS:
         return np.int64(c)
     return 39 if c == 0x2019 else 45 if c in (0x2010, 0x2011) else 0
 
 
-@inline
-def side(kind: int) -> int:
+def side_of_kind(kind: int) -> int:
     return NUMBER if kind == DIGIT else LETTER if kind <= MARK else EDGE
+
+
+row, side = inline(row_of_mark), inline(side_of_kind)
 
 
 @inline
