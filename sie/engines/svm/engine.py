@@ -18,7 +18,7 @@ from sie.jit import Array, kernel
 from sie.spans import Spans
 from sie.tokens import Tokens
 
-SLOPE = 2.0
+SLOPE = 4.0
 
 
 @dataclass(eq=False)

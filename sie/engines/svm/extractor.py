@@ -9,14 +9,18 @@ from sie.features.templates import NO_TOKEN_TABLE, Template, Templates
 from sie.jit import Array
 from sie.tokens import Tokens
 
-WINDOW = range(-3, 4)
+_SPELT = ("word", "prefix3", "prefix5", "suffix2", "suffix3", "suffix4", "long_shape")
 
 
 def default_templates(with_pos: bool) -> list[Template]:
-    paired = ["word", "pos"] if with_pos else ["word"]
+    """The paper's window and bigrams, and the spelling of the token and its two neighbours."""
+    paired = ["folded", "pos"] if with_pos else ["folded"]
     return [
-        *(((name, shift),) for name in [*paired, "classes"] for shift in WINDOW),
-        *(((name, shift), (name, shift + 1)) for name in paired for shift in WINDOW[:-1]),
+        *(((name, shift),) for name in [*paired, "classes"] for shift in range(-3, 4)),
+        *(((name, shift), (name, shift + 1)) for name in paired for shift in range(-2, 2)),
+        *(((name, 0),) for name in _SPELT),
+        *(((name, shift),) for name in ("initial", "suffix3") for shift in (-1, 1)),
+        *((("shape", shift), ("shape", shift + 1)) for shift in (-1, 0)),
     ]
 
 

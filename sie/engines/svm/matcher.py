@@ -41,7 +41,10 @@ class Matcher:
         return cls(spans.labels, (counts / counts.sum(axis=1, keepdims=True)).astype(np.float32))
 
     def pairs(self, found: Boundaries, sentences: Array) -> tuple[Spans, Array]:
-        """Candidate spans, and each one's begin confidence × end confidence × P(length)."""
+        """Candidate spans, and each one's begin confidence × end confidence × P(length).
+
+        A span's own confidence is the geometric mean of its boundaries'.
+        """
         order = np.argsort(found.task, kind="stable")
         token, task, confidence = (column[order] for column in found)
         place = task * sentences[-1] + token  # rising, so one search serves every label
@@ -56,7 +59,7 @@ class Matcher:
         prior = self.lengths[
             label, np.minimum(token[end] - token[begin], self.lengths.shape[1] - 1)
         ]
-        return Spans(token[begin], token[end] + 1, label, self.labels, both), both * prior
+        return Spans(token[begin], token[end] + 1, label, self.labels, np.sqrt(both)), both * prior
 
     def match(self, found: Boundaries, sentences: Array) -> Spans:
         """Among overlapping or nested pairs, the highest score wins."""

@@ -13,9 +13,9 @@ class Options:
 
     folds: int = 5
     smoothing: float = 0.1
-    cost: float = 0.1
-    tolerance: float = 0.3
-    margin: float = -0.3
+    cost: float = 0.15
+    tolerance: float = 1.0
+    margin: float = -0.45
 
     def __post_init__(self) -> None:
         if not isinstance(self.folds, int) or not 2 <= self.folds <= 100:
