@@ -1,0 +1,95 @@
+"""The `sie` command. Commands import the library when they run, so that `--help` is instant."""
+
+import gc
+import os
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from sie import __version__
+from sie.cli import commands
+from sie.cli.messages import messages
+from sie.errors import SieError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"sie {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _sie(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Learn to find entities from annotated text, and tag new text with them."""
+
+
+for _command in commands.ALL:
+    app.command()(_command)
+app.command(
+    add_help_option=False,
+    context_settings={
+        "allow_extra_args": True,
+        "ignore_unknown_options": True,
+        "allow_interspersed_args": False,
+    },
+)(commands.run)
+
+
+def execute(args: list[str] | None = None) -> int:
+    """Runs a command and gives its exit status. A user's mistake is one line on standard error."""
+    try:
+        with messages():
+            try:
+                app(args, prog_name="sie")
+            finally:
+                sys.stdout.flush()
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        return 1
+    except SieError as error:
+        problem = str(error)
+    except OSError as error:
+        problem = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
+    except MemoryError:
+        problem = "Out of memory. Give less data at once, or use fewer --threads."
+    else:
+        return 0
+    print(f"sie: error: {problem}", file=sys.stderr)
+    return 1
+
+
+def _terminate(number: int, _frame: object) -> NoReturn:
+    """Unwinds the stack, which removes unfinished outputs."""
+    sys.exit(128 + number)
+
+
+def main() -> NoReturn:
+    # Importing Numba makes many objects and little garbage, so collections would only cost time.
+    gc.set_threshold(500_000)
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), _terminate)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    status = execute()
+    # Python flushes once more as it exits, and would complain of a closed pipe or a full disk.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    gc.freeze()
+    sys.exit(status)

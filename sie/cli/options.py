@@ -1,0 +1,160 @@
+"""The options that several commands share, in groups."""
+
+import inspect
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from sie.errors import SieError
+
+if TYPE_CHECKING:
+    from sie.corpus import Corpus
+
+
+def option(metavar: str, help: str, *names: str, **settings: Any) -> Any:
+    return Option(*names, metavar=metavar, help=help, show_default=False, **settings)
+
+
+def argument(metavar: str, help: str) -> Any:
+    return Argument(metavar=metavar, help=help, show_default=False)
+
+
+ModelFile = Annotated[Path, argument("MODEL", "A model file from sie train.")]
+Gold = Annotated[Path, argument("GOLD", "A file or folder with the right annotations.")]
+Data = Annotated[
+    list[Path],
+    argument("DATA...", "Annotated files or folders. Of a repeated document, the later counts."),
+]
+To = Annotated[str | None, option("FORMAT", "The output's format [by its name].", "--to")]
+Threads = Annotated[
+    int | None, option("N", "Threads to use [every core]. Results do not depend on it.", min=1)
+]
+Json = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
+Report = Annotated[Path | None, option("FILE.html", "Write a page of the scores and the errors.")]
+
+
+@dataclass
+class Reading:
+    format: Annotated[
+        str | None, option("FORMAT", "The input's format [by its name and content].", "--from")
+    ] = None
+    encoding: Annotated[str | None, option("NAME", "The input's encoding [utf-8].")] = None
+    labels: Annotated[
+        str | None, option("O,B-PER,...", "The tags that a data set's integers stand for.")
+    ] = None
+    columns: Annotated[
+        str | None, option("word,pos,tag", "What each column of a column file holds.")
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        """As `sie.read` takes them."""
+        return {**vars(self), "labels": _items(self.labels), "columns": _items(self.columns)}
+
+    def read(self, path: Path, **more: Any) -> "Corpus":
+        from sie.formats import read
+
+        return read(path, **self.keywords(), **more)
+
+
+@dataclass
+class Training:
+    engine: Annotated[str, option("NAME", "joint, svm, adaboost or baseline [joint].")] = "joint"
+    dev: Annotated[Path | None, option("DATA", "Annotated data to tune on.")] = None
+    seed: Annotated[int, option("N", "Seeds every random choice [0].", min=0)] = 0
+    threads: Threads = None
+    filter: Annotated[
+        str | None, option("NAME", "How to pick words to skip: none, ic, cc or or [by engine].")
+    ] = None
+    epsilon: Annotated[
+        float | None, option("E", "The share of entity tokens that the filter may lose.")
+    ] = None
+    pos_corpus: Annotated[
+        Path | None, option("DATA", "A column file of words and POS tags, to learn a tagger from.")
+    ] = None
+    gazetteer: Annotated[
+        list[str] | None, option("LABEL=FILE", "Known names, one a line. Can be repeated.")
+    ] = None
+    triggers: Annotated[
+        list[str] | None, option("LABEL=FILE", "Words that signal an entity. Can be repeated.")
+    ] = None
+    vectors: Annotated[
+        str | None, option("NAME_OR_FOLDER", "Pretrained word vectors to draw on.")
+    ] = None
+    options: Annotated[
+        list[str] | None,
+        option("KEY=VALUE", "One of the engine's own options. Can be repeated.", "--option"),
+    ] = None
+
+    def files(self) -> list[Path]:
+        """The inputs that these options name."""
+        lists = _pairs(self.gazetteer, "--gazetteer") + _pairs(self.triggers, "--triggers")
+        named = [self.dev, self.pos_corpus, *(_path(file) for _, file in lists)]
+        return [path for path in named if path]
+
+    def keywords(self, reading: Reading) -> dict[str, Any]:
+        """As `sie.train` takes them."""
+        return {
+            **vars(self),
+            "dev": reading.read(self.dev) if self.dev else None,
+            "gazetteer": _names(self.gazetteer, "--gazetteer"),
+            "triggers": _names(self.triggers, "--triggers"),
+            "options": {key: _value(text) for key, text in _pairs(self.options, "--option")},
+        }
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer the fields of each dataclass parameter as options of the command."""
+    own = inspect.signature(command).parameters.values()
+    groups = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}  # type: ignore[arg-type]
+    flat = [field for p in own for field in (fields[p.name].values() if p.name in groups else [p])]
+
+    @wraps(command)
+    def call(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(*(given.pop(field) for field in fields[name]))  # type: ignore[operator]
+        command(**given)
+
+    call.__annotations__ = {p.name: p.annotation for p in flat}
+    call.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])  # type: ignore[attr-defined]
+    return call
+
+
+def _items(text: str | None) -> list[str] | None:
+    return None if text is None else [item.strip() for item in text.split(",")]
+
+
+def _pairs(given: list[str] | None, name: str) -> list[tuple[str, str]]:
+    pairs = [text.partition("=") for text in given or []]
+    for key, sign, value in pairs:
+        if not key or not value:
+            form = "KEY=VALUE" if name == "--option" else "LABEL=FILE"
+            raise SieError(f"{name} {key}{sign}{value} is not of the form {form}.")
+    return [(key, value) for key, _, value in pairs]
+
+
+def _path(text: str) -> Path:
+    """A shell leaves the ~ in LABEL=~/names.txt as it is."""
+    return Path(text).expanduser() if text.startswith("~/") else Path(text)
+
+
+def _names(given: list[str] | None, name: str) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for label, file in _pairs(given, name):
+        from sie.gazetteer import read_names
+
+        names.setdefault(label, []).extend(read_names(_path(file)))
+    return names
+
+
+def _value(text: str) -> Any:
+    """A number, true, false or a list where JSON reads one, and else the text itself."""
+    try:
+        return json.loads(text.lower() if text in ("True", "False") else text)
+    except ValueError:
+        return text

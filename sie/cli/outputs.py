@@ -1,0 +1,54 @@
+"""Refuses, before the long work, an output that would fail or would replace an input."""
+
+import os
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+
+from sie.errors import SieError
+
+STANDARD = Path("-")
+
+
+def check_output(output: Path | None, inputs: Iterable[Path], folder_allowed: bool = False) -> None:
+    """`inputs` are files or folders. "-" is standard input or output."""
+    if output is None:
+        return
+    if output != STANDARD:
+        _check_writable(output, folder_allowed)
+    if output != STANDARD and not output.exists():
+        return
+    from sie.formats import input_files
+
+    written = [output]
+    if output != STANDARD and output.is_dir():
+        written = list(output.rglob("*"))
+    taken = {_identity(path, 1) for path in written} - {None}
+    for path in input_files(list(inputs)) if taken else []:
+        if _identity(path, 0) in taken:
+            source = "standard input" if path == STANDARD else path
+            target = "standard output" if output == STANDARD else output
+            raise SieError(
+                f"{target}: writing here would overwrite an input ({source}). Name another output."
+            )
+
+
+def _check_writable(output: Path, folder_allowed: bool) -> None:
+    if output.is_dir() and not folder_allowed:
+        raise SieError(f"{output}: is a folder. Name a file to write.")
+    if output.exists() and not os.access(output, os.W_OK):
+        raise SieError(f"{output}: is read-only. Name another output.")
+    if output.exists() and not output.is_file():
+        return
+    folder = next(parent for parent in Path(os.path.realpath(output)).parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
+        raise SieError(f"{output}: cannot be written in {folder}. Name another output.")
+
+
+def _identity(path: Path, descriptor: int) -> tuple[int, int] | None:
+    """What a regular file shares with every link to it."""
+    try:
+        status = os.fstat(descriptor) if path == STANDARD else path.stat()
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
