@@ -1,0 +1,65 @@
+"""Digests of users' files, so that other content reruns a job whatever its modification time."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sie.files import PathLike, write_text
+
+
+def digest(value: Any) -> str:
+    """Of a JSON value."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
+
+
+class Memo(dict[str, Any]):
+    """Results that later runs in this folder reuse. Losing them costs only time."""
+
+    def __init__(self, name: str) -> None:
+        self.path = Path(".snakemake", "sie", f"{name}.json").absolute()
+        with suppress(OSError, ValueError):
+            self.update(json.loads(self.path.read_bytes()))
+
+    def save(self) -> None:
+        with suppress(OSError):
+            write_text(self.path, json.dumps(self))
+
+
+@cache
+def _memo(folder: Path) -> Memo:
+    return Memo("files")
+
+
+def file_digests(paths: Iterable[PathLike]) -> list[str]:
+    """Each file's SHA-256. It is read again only if its size, inode or either time has changed."""
+    memo, found, changed = _memo(Path.cwd()), [], False
+    for path in map(os.fspath, paths):
+        status = Path(path).stat()
+        stamp = [status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns]
+        if path not in memo or memo[path][0] != stamp:
+            with Path(path).open("rb") as file:
+                memo[path], changed = [stamp, hashlib.file_digest(file, "sha256").hexdigest()], True
+        found.append(memo[path][1])
+    if changed:
+        memo.save()
+    return found
+
+
+def content_digest(paths: Iterable[PathLike]) -> str:
+    """Of files, and of the names and contents of all that lies in folders."""
+    files = [str(file) for path in paths for file in _with_companions(Path(path))]
+    return digest([files, file_digests(files)])
+
+
+def _with_companions(path: Path) -> list[Path]:
+    if path.is_dir():
+        inside = (file for file in path.rglob("[!.]*") if file.is_file())
+        return sorted(inside)
+    # In brat, a text and its annotations are two files, and either name stands for both.
+    pair = [path.with_suffix(suffix) for suffix in (".ann", ".txt")]
+    return pair if path in pair and all(file.exists() for file in pair) else [path]

@@ -1,0 +1,40 @@
+"""Runs one script as a job: `python -m sie.workflow.job SCRIPT`, with the job on standard input."""
+
+import ast
+import gc
+import logging
+import os
+import runpy
+import sys
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+from sie.errors import SieError
+
+
+class Job(NamedTuple):
+    """What a script's `main` gets: its rule's named files, its settings and its threads."""
+
+    input: SimpleNamespace
+    output: SimpleNamespace
+    settings: dict[str, Any]
+    threads: int
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    tracked, (inputs, outputs, threads) = map(
+        ast.literal_eval, sys.stdin.buffer.read().decode().splitlines()
+    )
+    job = Job(SimpleNamespace(**inputs), SimpleNamespace(**outputs), tracked["settings"], threads)
+    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
+    try:
+        runpy.run_path(sys.argv[1])["main"](job)
+    except (SieError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    sys.stdout.flush()
+    os._exit(0)  # Outputs are closed, and unloading Numba would take as long as a small job.
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,169 @@
+"""What each job reads and which settings it gets, worked out from the config."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sie.errors import SieError
+from sie.workflow import HOME, catalogue
+from sie.workflow.config import Config, checked, unknown
+from sie.workflow.digests import content_digest
+from sie.workflow.systems import System
+
+TUNING = ".dev"
+"""The corpus `x.dev` is tested on the development split of `x`, and trained without it."""
+CORPUS = r"(?!(?:catalogue|collections|pos|study)/)[\w-]+(?:\.dev)?"
+CATALOGUE = "results/catalogue"
+LISTS = {"joint": ("gazetteers",), "adaboost": ("gazetteers", "triggers")}
+
+
+class Source(NamedTuple):
+    """The files of a split, and the `cuts` to make in them: a share, and whether it is kept."""
+
+    files: list[str]
+    cuts: tuple[tuple[float, bool], ...] = ()
+
+    def cut(self, share: float, held_out: bool) -> "Source":
+        return self._replace(cuts=(*self.cuts, (share, held_out)))
+
+
+class Plan:
+    def __init__(self, config: Config) -> None:
+        self.config = checked(config)
+
+    def entry(self, corpus: str, section: str = "corpora") -> Config:
+        name, entries = corpus.removesuffix(TUNING), self.config[section]
+        if name not in entries:
+            kind = {"corpora": "corpus", "pos_corpora": "POS corpus", "collections": "collection"}
+            raise SieError(unknown(kind[section], name, entries))
+        return entries[name]
+
+    def check_targets(self, targets: Iterable[str]) -> None:
+        """Names a misspelt corpus or system, and a missing file, before the search for rules."""
+        for target in targets:
+            if match := re.fullmatch(rf"results/({CORPUS})/([^/]+)/(.+)", target):
+                corpus, system, file = match.groups()
+                self.source(corpus, "train")
+                if file in ("scores.tsv", "model.sie", "predictions.conll"):
+                    System.named(system)
+
+    def files(self, corpus: str, split: str, section: str = "corpora") -> list[str]:
+        """The files that the entry gives for a split. The user's own must exist."""
+        entry = self.entry(corpus, section)
+        if entry.get(split):
+            return [self._located(path, entry) for path in listed(entry[split])]
+        public = self.downloads(entry["catalogue"]) if entry.get("catalogue") else []
+        return [f"{CATALOGUE}/{f.corpus}/{f.file}" for f in public if f.split == split]
+
+    def downloads(self, name: str) -> list[catalogue.File]:
+        return catalogue.files(name, self.config["catalogue"])
+
+    def source(self, corpus: str, split: str) -> Source:
+        shares, has_dev = self.config["cut"], self.has_dev(corpus.removesuffix(TUNING))
+        if split != "train" and (split == "dev" or corpus.endswith(TUNING)):
+            whole = corpus.removesuffix(TUNING) if split == "test" else corpus
+            if self.has_dev(whole):
+                return Source(self.files(whole, "dev"))
+            return self.source(whole, "train").cut(shares["dev"], True)
+        if split == "test" and (test := self.files(corpus, "test")):
+            return Source(test)
+        source = Source(self.files(corpus, "train"))
+        if not source.files:
+            raise SieError(f"config: corpora: {corpus}: needs `train` or `catalogue`.")
+        if self.entry(corpus).get("train_on_dev"):
+            source = Source(source.files + self.files(corpus, "dev"))
+        if not self.files(corpus, "test"):
+            source = source.cut(shares["test"], split == "test")
+        return (
+            source.cut(shares["dev"], False) if corpus.endswith(TUNING) and not has_dev else source
+        )
+
+    def has_dev(self, corpus: str) -> bool:
+        """Whether engines get a development split. Without one, those that tune cut their own."""
+        if corpus.endswith(TUNING) or self.entry(corpus).get("train_on_dev"):
+            return False
+        return bool(self.files(corpus, "dev"))
+
+    def conversion(self, corpus: str, split: str) -> dict[str, Any]:
+        files, cuts = self.source(corpus, split)
+        entry = self.entry(corpus)
+        return {
+            "files": files,
+            "content": own_content(files),
+            "read": {key: entry.get(key) for key in ("format", "encoding", "labels")},
+            "cuts": cuts,
+            "seed": self.config["seed"] if cuts else 0,
+            "rounds": split == "train" or bool(cuts),
+        }
+
+    def pos_corpus(self, corpus: str) -> str | None:
+        """The POS corpus that the entry names, unless it says `own` or `none`."""
+        name = self.entry(corpus).get("pos")
+        return None if name in (None, "own", "none") else name
+
+    def pos_file(self, name: str, split: str) -> dict[str, Any]:
+        files = self.files(name, split, "pos_corpora")
+        if len(files) != 1:
+            raise SieError(f"config: pos_corpora: {name}: needs one `{split}` file.")
+        encoding = self.entry(name, "pos_corpora").get("encoding")
+        return {"files": files, "content": own_content(files), "encoding": encoding}
+
+    def options(self, corpus: str, engine: str, *names: str) -> dict[str, Any]:
+        """The engine's options that the config sets: those named, or else all."""
+        layers = [self.config.get(engine, {}), self.entry(corpus).get(engine, {})]
+        given = {
+            key: value for layer in layers for key, value in layer.items() if value is not None
+        }
+        return {key: given[key] for key in sorted(given) if key in (names or given)}
+
+    def training(self, corpus: str, system: str) -> dict[str, Any]:
+        """The keywords of `sie.train` for a system, and the `content` of the files they name."""
+        named, entry = System.named(system), self.entry(corpus)
+        lists = {
+            kind: {label: self._located(path, entry) for label, path in entry[kind].items()}
+            for kind in LISTS.get(named.engine, ())
+            if entry.get(kind)
+        }
+        files = [path for paths in lists.values() for path in paths.values()]
+        vectors = entry.get("vectors", self.config["vectors"]) if named.engine == "joint" else None
+        keywords = {
+            "engine": named.engine,
+            "seed": self.config["seed"],
+            "filter": named.filter,
+            "epsilon": named.epsilon,
+            "cross_fit": named.cross_fit,
+            "gazetteer": lists.get("gazetteers"),
+            "triggers": lists.get("triggers"),
+            "vectors": vectors,
+            "options": self.options(corpus, named.engine),
+        }
+        files += [vectors] if vectors and Path(vectors).exists() else []
+        return {"keywords": keywords, "content": own_content(files)}
+
+    @staticmethod
+    def _located(path: str, entry: Config) -> str:
+        found = HOME / path if entry.get("bundled") else Path(path).expanduser()
+        corpora = os.environ.get("SIE_CORPORA")
+        if not found.exists() and corpora and found.parts[0] == "resources":
+            offered = Path(corpora, *found.parts[1:])
+            found = offered if offered.exists() else found
+        if not found.exists():
+            hint = entry.get("hint") or "Or correct its path in the config."
+            raise SieError(f"{path}: is missing. Put your copy at {found.absolute()}. {hint}")
+        return str(found)
+
+
+def listed(paths: str | list[str]) -> list[str]:
+    return [paths] if isinstance(paths, str) else paths
+
+
+def own_content(files: list[str]) -> str:
+    """A digest of the user's own files among these. The catalogue vouches for the others."""
+    return content_digest(file for file in files if not file.startswith(f"{CATALOGUE}/"))
+
+
+def downloaded(files: list[str]) -> list[str]:
+    """The folders that must be fetched before these files can be read."""
+    return sorted({str(Path(file).parent) for file in files if file.startswith(f"{CATALOGUE}/")})

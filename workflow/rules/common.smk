@@ -1,0 +1,86 @@
+"""The checked config, and what every rule uses to start its script."""
+
+import os
+import sys
+
+from sie.errors import SieError
+from sie.workflow import HOME, PACKAGE, systems
+from sie.workflow.code import code_digest
+from sie.workflow.plan import CATALOGUE, CORPUS, Plan, downloaded
+from sie.workflow.systems import System
+
+try:
+    plan = Plan(config)
+    plan.check_targets(workflow.dag_settings.targets if workflow.dag_settings else ())
+except SieError as error:
+    sys.exit(f"Error: {error}")
+config.update(plan.config)
+
+DATA = "results/{corpus}/data"
+SYSTEM = "results/{corpus}/{system}"
+
+
+wildcard_constraints:
+    corpus=CORPUS,
+    system=systems.SYSTEM,
+    name=r"[\w-]+",
+
+
+# Jobs start through `shell:`. With `script:` each would import Snakemake, its errors would miss
+# the log, and a space in the interpreter's path would break it. PYTHONPATH gives jobs the very
+# `sie` that was digested here. The engines use no BLAS, whose threads are slow to start.
+PYTHON = [
+    "env",
+    "OPENBLAS_NUM_THREADS=1",
+    "PYTHONPATH="
+    + os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")])),
+    *(sys.executable, "-P", "-X", "faulthandler", "-m", "sie.workflow.job"),
+]
+RUN = (
+    "{{ printf '%s\\n' {params.job:q} {params.files:q} | {PYTHON:q} {params.script:q}; }}"
+    " 2>&1 | tee {log:q} >&2"
+)
+
+
+def job(script, settings=lambda wildcards: {}, engine=""):
+    """The params that `RUN` needs to call `main` in workflow/scripts/{script}.py.
+
+    The job reruns when `settings(wildcards)`, a dict of plain values, or the code that the script
+    reaches changes. A script that loads a model or trains one by name must give its `engine`.
+    """
+    path = HOME / "workflow" / "scripts" / f"{script}.py"
+
+    def tracked(wildcards):
+        name = engine(wildcards) if callable(engine) else engine
+        return {"settings": settings(wildcards), "code": code_digest(path, name)}
+
+    def files(wildcards, input, output, threads):
+        return repr([dict(input.items()), dict(output.items()), threads])
+
+    return {"job": tracked, "files": files, "script": path}
+
+
+def needs(mb_per_mb=20, minutes_per_mb=0.1):
+    """Memory and run time from the size of a job's inputs. Each retry doubles both."""
+
+    def grown(least, rate):
+        return lambda wildcards, input, attempt: int(
+            (least + rate * input.size_mb) * 2 ** (attempt - 1)
+        )
+
+    return {"mem_mb": grown(600, mb_per_mb), "runtime": grown(5, minutes_per_mb)}
+
+
+def engine_of(wildcards):
+    return System.named(wildcards.system).engine
+
+
+def own(files):
+    """Input files. The user's own are tracked by a digest of their content, not by their age."""
+    return downloaded(files) + [ancient(f) for f in files if not downloaded([f])]
+
+
+def dev_split(wildcards):
+    """The converted development split, if the corpus comes with one."""
+    has_dev = plan.has_dev(wildcards.corpus)
+    return {"dev": f"{DATA}/dev.corpus".format(**wildcards)} if has_dev else {}

@@ -1,0 +1,14 @@
+"""Counts each word's first and last tokens of entities, by label and fold."""
+
+from sie.engines.svm.counts import count_words
+from sie.engines.svm.options import Options
+from sie.workflow.job import Job
+from sie.workflow.prepared import Prepared
+
+
+def main(job: Job) -> None:
+    examples, options = (
+        Prepared.load(job.input.examples).examples,
+        Options(**job.settings["options"]),
+    )
+    count_words(examples, job.settings["seed"], options.folds).save(job.output.counts)

@@ -1,0 +1,17 @@
+"""Filters the test data, and tabulates θ, ψ, ψ⁺ and ω for both splits."""
+
+from sie.corpus import Corpus
+from sie.engines.svm.counts import BoundaryCounts
+from sie.engines.svm.filtering import Kept, filter_new
+from sie.engines.svm.statistics import rates_table
+from sie.engines.svm.stop_lists import StopLists
+from sie.files import write_text
+from sie.workflow.job import Job
+from sie.workflow.prepared import Prepared
+
+
+def main(job: Job) -> None:
+    test = Prepared.load(job.input.examples).held_out(Corpus.load(job.input.test))
+    counts, lists = BoundaryCounts.load(job.input.counts), StopLists.load(job.input.lists)
+    kept = {"train": Kept.load(job.input.kept), "test": filter_new(test, counts, lists)}
+    write_text(job.output.rates, rates_table(counts, lists, kept))

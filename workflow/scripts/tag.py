@@ -1,0 +1,12 @@
+"""Tags the test split."""
+
+from sie import formats
+from sie.corpus import Corpus
+from sie.model import load
+from sie.workflow.job import Job
+
+
+def main(job: Job) -> None:
+    predictions = load(job.input.model).annotate(Corpus.load(job.input.test))
+    predictions.save(job.output.corpus)
+    formats.write(predictions, job.output.conll)

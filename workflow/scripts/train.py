@@ -1,0 +1,13 @@
+"""Trains a model as `sie train` does."""
+
+from sie.corpus import Corpus
+from sie.training import train
+from sie.workflow.job import Job
+
+
+def main(job: Job) -> None:
+    dev = Corpus.load(job.input.dev) if hasattr(job.input, "dev") else None
+    model = train(
+        Corpus.load(job.input.corpus), dev=dev, threads=job.threads, **job.settings["keywords"]
+    )
+    model.save(job.output.model)
