@@ -1,0 +1,209 @@
+"""Scores a model without a test set, and shows whether more annotation would pay."""
+
+import logging
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from sie import progress
+from sie.arrays import row_of
+from sie.corpus import Corpus
+from sie.errors import SieError
+from sie.files import PathLike, write_text
+from sie.jit import Array
+from sie.scoring import Comparison, Scores, compare, score
+from sie.spans import Spans
+from sie.tokeniser import Tokeniser
+from sie.tokens import RUN
+from sie.training import Data, gather, train
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+log = logging.getLogger(__name__)
+
+SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
+WORTHWHILE = 1.0
+"""The gain in F1 for which doubling the annotation is said to pay."""
+ENOUGH_ENTITIES = 200
+"""With fewer, two models can agree on every entity by chance, which would pass for a flat curve."""
+
+
+class Point(NamedTuple):
+    """Models that learnt from a `share` of their training folds, with `entities` on average."""
+
+    share: float
+    entities: int
+    scores: Scores
+
+
+@dataclass(repr=False)
+class CrossValidation:
+    """`fold_f1` is None for a fold without entities. `curve` ends with all the training data."""
+
+    fold_f1: list[float | None]
+    curve: list[Point]
+
+    def __repr__(self) -> str:
+        return repr(self.scores)
+
+    @property
+    def scores(self) -> Scores:
+        """Of all the folds' predictions together."""
+        return self.curve[-1].scores
+
+    def gain(self) -> Comparison:
+        """What the second half of the training data added."""
+        if len(self.curve) < 2:
+            raise SieError("There is no learning curve. Cross-validate with learning_curve=True.")
+        return compare(self.scores, self.curve[-2].scores)
+
+    def reading(self) -> str:
+        """The learning curve in plain words."""
+        gain, (half, whole) = self.gain(), self.curve[-2:]
+        if whole.scores.micro.f1 == 0:
+            return "The models found no entity: annotate much more before judging the curve."
+        doubled = whole.entities > 1.5 * half.entities  # not so if a fold is one or two documents
+        if gain.low > 0 and gain.difference >= WORTHWHILE:
+            verdict = "The curve is still rising, so more annotation should pay."
+        elif gain.high < WORTHWHILE and doubled and self.scores.micro.support >= ENOUGH_ENTITIES:
+            verdict = "The curve has flattened, so more of the same annotation would add little."
+        else:
+            verdict = "That is too uncertain to say whether more annotation would pay."
+        return (
+            f"Going from {half.entities:,} to {whole.entities:,} training entities changed F1 by "
+            f"{gain.difference:+.1f} (95% interval {gain.low:+.1f} to {gain.high:+.1f}). {verdict}"
+        )
+
+    def as_dict(self) -> dict[str, Any]:
+        found = self.scores.as_dict() | {"fold_f1": self.fold_f1}
+        if len(self.curve) > 1:
+            found["learning_curve"] = [
+                {"share": share, "entities": entities, "f1": scores.micro.f1}
+                | scores.interval()._asdict()
+                for share, entities, scores in self.curve
+            ]
+            found["reading"] = self.reading()
+        return found
+
+    def save_curve(self, path: PathLike) -> None:
+        """Writes the learning curve as SVG."""
+        from sie.report.figures import svg
+
+        write_text(path, svg(self._draw, (6.8, 4.6)))
+
+    def _draw(self, figure: "Figure") -> None:
+        axes = figure.subplots()
+        sizes = [point.entities for point in self.curve]
+        f1 = [point.scores.micro.f1 for point in self.curve]
+        low, high = zip(*(point.scores.interval() for point in self.curve), strict=True)
+        axes.fill_between(sizes, low, high, alpha=0.15, label="95% interval")
+        axes.plot(sizes, f1, "o-")
+        for point in zip(sizes, f1, strict=True):
+            axes.annotate(f"{point[1]:.1f}", point, (4, -13), textcoords="offset points")
+        axes.set(xlabel="Entities in the training data", ylabel="Cross-validated F1")
+        axes.set_xlim(0, 1.08 * sizes[-1] + 1)
+        axes.legend(loc="lower right")
+        figure.suptitle(self.reading().replace("). ", ").\n"), fontsize=9.5)
+
+
+def cross_validate(
+    data: Data, folds: int = 5, *, learning_curve: bool = False, seed: int = 0, **options: Any
+) -> CrossValidation:
+    """Predicts each fold with a model of the others. `options` are those of `sie.train`."""
+    if folds < 2 or seed < 0:
+        raise SieError("folds must be at least 2, and seed at least 0.")
+    corpus = gather(data)
+    if not len(corpus.spans):
+        raise SieError("The data has no entities to cross-validate. Give annotated data.")
+    units = _Units(corpus, folds)
+    fold, rank = units.deal(folds, np.random.default_rng(seed))
+    held_out = [units.take(fold == number) for number in range(folds)]
+    gold = Corpus.concatenate(held_out)
+    shares = SHARES if learning_curve else SHARES[-1:]
+    curve = []
+    for step, share in enumerate(shares):
+        predicted, entities = [], 0
+        for number, test in enumerate(held_out):
+            done = sum(shares[:step]) + share * number / folds
+            progress.report("Cross-validating", done, sum(shares))
+            others = fold != number
+            part = units.take(others & (rank <= np.quantile(rank[others], share, method="lower")))
+            entities += len(part.spans)
+            if len(part.spans):
+                predicted.append(train(part, seed=seed, **options).annotate(test))
+                continue
+            predicted.append(replace(test, spans=Spans.of(confidence=[])))
+            if share == 1:
+                log.warning(f"Fold {number + 1} has all the entities, so none could be learnt.")
+        scores = score(gold, Corpus.concatenate(predicted))
+        curve.append(Point(share, round(entities / folds), scores))
+    progress.report("Cross-validating", sum(shares), sum(shares))
+    pairs = zip(held_out, predicted, strict=True)
+    return CrossValidation(
+        [score(a, b).micro.f1 if len(a.spans) else None for a, b in pairs], curve
+    )
+
+
+class _Units:
+    """The pieces that a fold takes whole: documents or, failing those, runs of sentences.
+
+    Pieces with the same text form one group, so that no model is tested on what it has seen.
+    """
+
+    def __init__(self, corpus: Corpus, folds: int) -> None:
+        self.corpus, self.raw, self.runs = corpus, corpus.tokens is None, None
+        self.starts = corpus.offsets
+        self.group = _number_texts(corpus.texts())
+        marked = corpus.tokens is None or corpus.tokens.marked
+        if marked and self.group.max() + 1 >= folds:
+            return
+        if self.raw:
+            self.corpus = corpus = Tokeniser().split(corpus, annotated=True)
+        # Copies of a document are cut alike, so that their runs are copies too.
+        sizes = np.diff(corpus.split.documents)
+        distinct = int(sizes[np.unique(self.group, return_index=True)[1]].sum())
+        length = max(1, min(RUN, distinct // (folds * len(SHARES))))
+        documents = pairwise(corpus.split.documents.tolist())
+        self.runs = np.concatenate(
+            [*(np.arange(a, b, length) for a, b in documents), [sizes.sum()]]
+        )
+        self.starts = np.append(corpus.token_start, len(corpus.text))[
+            corpus.split.sentences[self.runs]
+        ]
+        self.group = _number_texts([corpus.text[a:b] for a, b in pairwise(self.starts.tolist())])
+        if (count := self.group.max(initial=-1) + 1) < folds:
+            raise SieError(
+                f"{folds} folds need as many different sentences, and the data has {count}. "
+                "Annotate more, or use fewer folds."
+            )
+        why = f"fewer than {folds} different documents" if marked else "no document marks"
+        log.warning(
+            f"The data has {why}, so folds are made of runs of sentences. "
+            "Scores on new documents may be lower."
+        )
+
+    def deal(self, folds: int, random: np.random.Generator) -> tuple[Array, Array]:
+        """Each unit's fold, and its group's place in a random order.
+
+        Groups with entities are dealt first, so that every fold gets some if there are enough.
+        """
+        rank = random.permutation(self.group.max() + 1)
+        empty = np.ones(len(rank), bool)
+        empty[self.group[row_of(self.starts[1:-1], self.corpus.spans.start) + 1]] = False
+        return (np.lexsort((rank, empty)).argsort() % folds)[self.group], rank[self.group]
+
+    def take(self, chosen: Array) -> Corpus:
+        if self.runs is None:
+            return self.corpus.take_documents(np.flatnonzero(chosen))
+        part = self.corpus.take_sentences(np.flatnonzero(np.repeat(chosen, np.diff(self.runs))))
+        # Raw text stays raw, so that each model is tested with the tokeniser that it learnt.
+        return Corpus(part.text, part.offsets, part.ids, part.spans) if self.raw else part
+
+
+def _number_texts(texts: list[str]) -> Array:
+    numbers: dict[str, int] = {}
+    keys = ("".join(text.split()) for text in texts)
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
