@@ -57,7 +57,7 @@ def train(
 def tag(
     model: ModelFile,
     inputs: Annotated[
-        list[Path] | None, argument("[INPUT]...", "Files or folders to tag [standard input].")
+        list[Path] | None, argument("INPUT", "Files or folders to tag [standard input].")
     ] = None,
     output: Annotated[
         Path, option("OUTPUT", "The file to write [JSONL on standard output].", "-o", "--output")

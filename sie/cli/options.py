@@ -28,7 +28,7 @@ ModelFile = Annotated[Path, argument("MODEL", "A model file from sie train.")]
 Gold = Annotated[Path, argument("GOLD", "A file or folder with the right annotations.")]
 Data = Annotated[
     list[Path],
-    argument("DATA...", "Annotated files or folders. Of a repeated document, the later counts."),
+    argument("DATA", "Annotated files or folders. Of a repeated document, the later counts."),
 ]
 To = Annotated[str | None, option("FORMAT", "The output's format [by its name].", "--to")]
 Threads = Annotated[

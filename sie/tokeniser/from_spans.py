@@ -11,7 +11,7 @@ import numpy as np
 from sie.characters import KINDS, LOWER, MARK, SPACE, UPPER, code_points, describe
 from sie.corpus import Corpus
 from sie.jit import Array
-from sie.tokeniser.rules import Rules
+from sie.tokeniser.rules import EDGE, Rules
 from sie.tokeniser.words import ALONE, kinds_of, row_of_mark, side_of_kind
 
 _INNER_DOT = re.compile(r"\b([^\W\d_]{2,5})\.\s")
@@ -51,7 +51,8 @@ def _cut_by_kind(rules: Rules, chars: Array, kinds: Array, at: int) -> None:
     for mark in (at - 1, at):
         if SPACE < kinds[mark] < ALONE:
             left, right = (side_of_kind(kinds[i]) for i in (mark - 1, mark + 1))
-            rules.inside[row_of_mark(chars[mark]), left, right] = False
+            context = np.s_[:, :] if EDGE in (left, right) else (left, right)
+            rules.inside[row_of_mark(chars[mark])][context] = False
     if before != after and max(before, after) < MARK and (before, after) != (UPPER, LOWER):
         rules.parted[before, after] = True
         if side_of_kind(before) != side_of_kind(after):
@@ -94,7 +95,7 @@ def _generalise(needs: Mapping[tuple[str, int], int], words: Mapping[str, int]) 
         for start in starts(word, cut):
             first, end = bisect_left(ordered, start), bisect_left(ordered, start + "\U0010ffff")
             # A few letters of an alphabet begin many unrelated words.
-            share = 0.5 if len(start) < 4 and start.lower() != start.upper() else 0.1
+            share = 0.7 if len(start) < 4 and start.lower() != start.upper() else 0.1
             borne_out = start == word or distinct[start, cut] > 1
             if borne_out and needed[start, cut] >= share * (running[end] - running[first]):
                 found[start] = cut

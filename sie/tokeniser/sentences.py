@@ -5,6 +5,8 @@ import numpy as np
 from sie.characters import DIGIT, LOWER, MARK, SPACE, UPPER
 from sie.jit import Array, inline, kernel
 from sie.tokeniser.lexicon import match
+from sie.tokeniser.rules import LETTER
+from sie.tokeniser.words import side
 
 ABBREVIATION, OPENER = 1, 2
 NARROWEST, WIDEST = 30, 132
@@ -138,10 +140,10 @@ def find_sentences(
                         chars, kinds, stop, at, opened, words, lower_case or lines > 0
                     )
                 stays = keep_dots and not begins and lines < 2 and chars[stop] == 46
-                if stays and start[count - 1] == stop == gap - 1 and stop > opened:
-                    if kinds[stop - 1] <= MARK and kinds[stop - 1] != DIGIT:
-                        count -= 1
-                        end[count - 1] = gap
+                stays = stays and opened < stop == start[count - 1] == gap - 1
+                if stays and side(kinds[stop - 1]) == LETTER:
+                    count -= 1
+                    end[count - 1] = gap
                 stop = -1
             begins = begins or lines == 2
         if begins:

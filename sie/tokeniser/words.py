@@ -146,10 +146,14 @@ def cut_affixes(
     for token in range(len(start)):
         a, b = start[token], end[token]
         size = b - a
-        if token and end[token - 1] == a == new_start[count - 1] + 1 and row(chars[a - 1]) == 39:
-            if match(tail_slots, tail_values, chars, b - 1, size + 1, -1) == size + 1:
-                new_end[count - 1] = b
-                continue
+        if (
+            token
+            and end[token - 1] == a == new_start[count - 1] + 1
+            and row(chars[a - 1]) == 39
+            and match(tail_slots, tail_values, chars, b - 1, size + 1, -1) == size + 1
+        ):
+            new_end[count - 1] = b
+            continue
         head = tail = 0
         if kinds[a] < MARK:
             if len(head_values):
