@@ -1,4 +1,4 @@
-"""From annotated corpora to models and scores. docs/workflow.md lists the targets and settings."""
+# From annotated corpora to models and scores. docs/workflow.md lists the targets and settings.
 
 from pathlib import Path
 
@@ -23,6 +23,8 @@ include: "workflow/rules/pos.smk"
 include: "workflow/rules/filter.smk"
 include: "workflow/rules/svm.smk"
 include: "workflow/rules/model.smk"
+include: "workflow/rules/collection.smk"
+include: "workflow/rules/study.smk"
 
 
 rule all:

@@ -17,7 +17,7 @@ from sie.spans import Spans
 
 @dataclass(frozen=True)
 class Choice:
-    """The cross-validated F1 of each ε. The largest ε `within` that many points of the best wins."""
+    """Each ε's cross-validated F1. The largest ε `within` that many points of the best wins."""
 
     f1: dict[float, float]
     within: float

@@ -1,0 +1,37 @@
+# The filtering study: every system of the config's `study` on each of its corpora, and the report.
+
+from sie.study.design import Design
+
+
+def study_inputs(wildcards):
+    design = Design(**config["study"])
+    for corpus in design.corpora:
+        plan.check_targets(f"results/{corpus}/{name}/scores.tsv" for name in design.systems)
+    runs = {"corpus": design.corpora, "system": design.systems}
+    return {
+        "scores": expand(rules.evaluate.output.scores, **runs),
+        "predictions": expand(rules.tag.output.corpus, **runs),
+    }
+
+
+def study_settings(wildcards):
+    corpora = config["study"]["corpora"]
+    return {"design": config["study"], "pos": {name: plan.pos_corpus(name) for name in corpora}}
+
+
+rule study:
+    input:
+        unpack(study_inputs),
+    output:
+        page="results/report.html",
+        folder=directory("results/study"),
+    log:
+        "results/study.log",
+    localrule: True
+    threads: 1
+    resources:
+        **needs(mb_per_mb=4),
+    params:
+        **job("study", study_settings),
+    shell:
+        RUN
