@@ -33,15 +33,24 @@ class Counts:
 
 @dataclass(eq=False)
 class Curve:
-    """Cross-validated ψ and ψ⁺ of removing the words that score above θ, for falling θ."""
+    """Cross-validated ψ and ψ⁺ of removing the words that score above θ, for falling θ.
+
+    `in_sample` is ψ⁺ of the list learnt from all the data, on that data.
+    """
 
     theta: Array
     psi: Array
     psi_positive: Array
+    in_sample: Array
 
     def threshold(self, epsilon: float) -> float:
-        """The θ that maximises ψ while ψ⁺ < ε."""
-        return float(self.theta[max(np.searchsorted(self.psi_positive, epsilon) - 1, 0)])
+        """The θ that maximises ψ while ψ⁺ < ε.
+
+        If no name recurs across folds, removing every known word looks free. So the final list
+        has to keep the training set's own positives too.
+        """
+        lost = np.maximum(self.psi_positive, self.in_sample)
+        return float(self.theta[max(np.searchsorted(lost, epsilon) - 1, 0)])
 
 
 class WordScores:
@@ -63,7 +72,9 @@ class WordScores:
 
         theta = np.append(-values, -np.inf)
         theta[0] = np.inf  # Nothing is removed, not even a word that scores higher on all folds.
-        return Curve(theta, share(self.counts.total), share(self.counts.positive))
+        positives = np.sort(np.repeat(-self.overall, self.counts.positive.sum(axis=0)))
+        in_sample = np.searchsorted(positives, -theta) / max(len(positives), 1)
+        return Curve(theta, share(self.counts.total), share(self.counts.positive), in_sample)
 
     def stop_words(self, theta: float) -> Array:
         """A mask over the words: the list for new text."""

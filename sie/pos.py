@@ -1,5 +1,6 @@
 """A part-of-speech tagger: a greedy averaged perceptron that looks unambiguous words up."""
 
+import logging
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import numpy as np
 from sie import store
 from sie.arrays import offsets_of, ranges
 from sie.engines import Examples
+from sie.errors import SieError
 from sie.features.attributes import SPELLING, spelling
 from sie.features.templates import Template, Templates
 from sie.files import PathLike
@@ -18,8 +20,11 @@ from sie.settings import Settings
 from sie.tokens import Tokens
 from sie.vocabulary import Column
 
+log = logging.getLogger(__name__)
+
 EPOCHS = 4
 FOLDS = 2
+MAX_TAGS = 500
 SURE_COUNT, SURE_SHARE = 10, 0.99
 """A word seen this often, with one tag for this share of its tokens, always gets that tag."""
 
@@ -137,6 +142,11 @@ def train(tokens: Tokens, seed: int = 0) -> PosTagger:
     """Learns from the tokens' "pos" column."""
     column, words = tokens.columns["pos"], tokens.words
     count = len(column.vocabulary)
+    if not 0 < count <= MAX_TAGS:
+        raise SieError(
+            f"The POS corpus has {count:,} different tags, and 1 to {MAX_TAGS} are allowed. "
+            "Check that each row is a word and its POS tag."
+        )
     cells, seen = np.unique(words.ids.astype(np.int64) * count + column.ids, return_counts=True)
     word, tag = np.divmod(cells, count)
     sure = (seen >= SURE_COUNT) & (seen >= SURE_SHARE * np.bincount(words.ids)[word])
@@ -156,13 +166,9 @@ def train(tokens: Tokens, seed: int = 0) -> PosTagger:
     orders = np.stack([random.permutation(len(at)) for _ in range(EPOCHS)])
     # The history joins the features as two more rows a token, after those of the templates.
     size, depth = len(tagger.features), _depth(tokens, at)
-    before = [
-        size
-        + (back - 1) * (count + 1)
-        + np.where(depth >= back, column.ids.take(at - back, mode="clip"), count)
-        for back in (1, 2)
-    ]
-    rows = np.column_stack([rows, *(row.astype(np.int32) for row in before)])
+    for back in (1, 2):
+        before = np.where(depth >= back, column.ids.take(at - back, mode="clip"), count)
+        rows = np.column_stack([rows, size + (back - 1) * (count + 1) + before])
     slots, weights = _perceptron(rows, column.ids[at], orders, size + 2 * (count + 1), count)
     used = np.flatnonzero(slots[:size])
     return replace(
@@ -215,6 +221,9 @@ def prepare(
         source = read_pos(pos_corpus)
     elif "pos" in data.tokens.columns:
         source = data.tokens
+        if len(source.columns["pos"].vocabulary) > MAX_TAGS:
+            log.warning(f"Ignored the POS column, as it has over {MAX_TAGS} different values.")
+            return data._replace(tokens=with_tags(source, None)), dev, None
     else:
         return data, dev, None
     tagger = replace(train(source, settings.seed), native=pos_corpus is None)

@@ -12,6 +12,8 @@ from sie.spans import Spans
 
 UNSEEN = 0.1
 """What a length that training never showed counts for, in entities."""
+BEYOND = 10
+"""By how many tokens a span may be longer than any in training."""
 
 
 class Boundaries(NamedTuple):
@@ -24,9 +26,9 @@ class Boundaries(NamedTuple):
 
 @dataclass(eq=False)
 class Matcher:
-    """`lengths` is P(length) as [labels, lengths], from length 1; its last serves all longer ones.
+    """`lengths` is P(length) as [labels, lengths], from length 1 to the longest allowed.
 
-    A beginning pairs with no more than its `reach` nearest ends, which keeps the work linear.
+    That limit, and pairing a beginning with only its `reach` nearest ends, keep the work linear.
     """
 
     labels: tuple[str, ...]
@@ -35,8 +37,8 @@ class Matcher:
 
     @classmethod
     def learn(cls, spans: Spans) -> "Matcher":
-        lengths = np.minimum(spans.end - spans.start, 200)
-        counts = np.full((len(spans.labels), lengths.max() + 1), UNSEEN)
+        lengths = spans.end - spans.start
+        counts = np.full((len(spans.labels), lengths.max() + BEYOND), UNSEEN)
         np.add.at(counts, (spans.label, lengths - 1), 1)
         return cls(spans.labels, (counts / counts.sum(axis=1, keepdims=True)).astype(np.float32))
 
@@ -51,14 +53,13 @@ class Matcher:
         begins = np.flatnonzero(task % 2 == 0)
         base = (task[begins] + 1) * sentences[-1]
         first = np.searchsorted(place, base + token[begins])
-        last = np.searchsorted(place, base + sentences[row_of(sentences, token[begins]) + 1])
-        last = np.minimum(last, first + self.reach)
+        limit = sentences[row_of(sentences, token[begins]) + 1]
+        limit = np.minimum(limit, token[begins] + self.lengths.shape[1])
+        last = np.minimum(np.searchsorted(place, base + limit), first + self.reach)
         begin, end = np.repeat(begins, last - first), ranges(first, last)
         label = (task[begin] // 2).astype(np.int32)
         both = confidence[begin] * confidence[end]
-        prior = self.lengths[
-            label, np.minimum(token[end] - token[begin], self.lengths.shape[1] - 1)
-        ]
+        prior = self.lengths[label, token[end] - token[begin]]
         return Spans(token[begin], token[end] + 1, label, self.labels, np.sqrt(both)), both * prior
 
     def match(self, found: Boundaries, sentences: Array) -> Spans:
