@@ -1,5 +1,6 @@
 """Splits text into tokens and sentences, as a model's training data was split."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -22,10 +23,9 @@ class Tokeniser:
         self.rules = rules = rules or Rules()
         self._beginnings = lexicon(rules.beginnings)
         self._endings = lexicon(rules.endings, backwards=True)
-        self._words = lexicon(
-            {f"{word} ": OPENER for word in rules.openers}
-            | {f"{word} ": ABBREVIATION for word in rules.abbreviations}
-        )
+        words = Counter({f"{word} ": OPENER for word in rules.openers})
+        words.update({f"{word} ": ABBREVIATION for word in rules.abbreviations})
+        self._words = lexicon(words)
 
     @classmethod
     def learn(cls, corpus: Corpus) -> "Tokeniser":

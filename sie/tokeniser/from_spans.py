@@ -1,19 +1,20 @@
 """Adds to the default rules the cuts that the spans of raw text need."""
 
 import re
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Mapping
-from itertools import accumulate
+from collections.abc import Callable
 
 import numpy as np
 
 from sie.characters import KINDS, LOWER, MARK, SPACE, UPPER, code_points, describe
 from sie.corpus import Corpus
 from sie.jit import Array
+from sie.tokeniser.affixes import generalise
 from sie.tokeniser.rules import EDGE, Rules
 from sie.tokeniser.words import ALONE, kinds_of, row_of_mark, side_of_kind
 
+SHARE = 0.1
+"""A cut that a word needs less often than this is taken for a slip of the annotator's."""
 _INNER_DOT = re.compile(r"\b([^\W\d_]{2,5})\.\s")
 
 
@@ -69,35 +70,4 @@ def _affixes(corpus: Corpus, edges: Array, step: int) -> dict[str, int]:
     cuts = abs(edges - (corpus.token_start if step == 1 else corpus.token_end)[token])
     needs = Counter(zip([words[i] for i in column.ids[token]], cuts.tolist(), strict=True))
     frequency = dict(zip(words, np.bincount(column.ids).tolist(), strict=True))
-    return {affix[::step]: cut for affix, cut in _generalise(needs, frequency).items()}
-
-
-def _generalise(needs: Mapping[tuple[str, int], int], words: Mapping[str, int]) -> dict[str, int]:
-    """For each (word, cut), the shortest start of the word that foretells the cut well enough.
-
-    Anything short of the whole word, which ends in a space, must be borne out by two words. A cut
-    that is seldom needed even in its own word is taken for a slip of the annotator's.
-    """
-    ordered = sorted(words)
-    running = [0, *accumulate(words[word] for word in ordered)]
-
-    def starts(word: str, cut: int) -> list[str]:
-        return [*(word[:size] for size in range(cut, min(cut + 4, len(word)))), word]
-
-    needed: Counter[tuple[str, int]] = Counter()
-    distinct: Counter[tuple[str, int]] = Counter()
-    for (word, cut), count in needs.items():
-        for start in starts(word, cut):
-            needed[start, cut] += count
-            distinct[start, cut] += 1
-    found = {}
-    for word, cut in sorted(needs, key=needs.__getitem__):
-        for start in starts(word, cut):
-            first, end = bisect_left(ordered, start), bisect_left(ordered, start + "\U0010ffff")
-            # A few letters of an alphabet begin many unrelated words.
-            share = 0.7 if len(start) < 4 and start.lower() != start.upper() else 0.1
-            borne_out = start == word or distinct[start, cut] > 1
-            if borne_out and needed[start, cut] >= share * (running[end] - running[first]):
-                found[start] = cut
-                break
-    return found
+    return {affix[::step]: cut for affix, cut in generalise(needs, frequency, SHARE).items()}

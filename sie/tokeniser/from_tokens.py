@@ -9,13 +9,14 @@ from sie.arrays import row_numbers
 from sie.characters import DIGIT, KINDS, LOWER, MARK, SPACE, UNCASED, UPPER, describe, to_text
 from sie.hashing import KeyIndex, slice_keys
 from sie.jit import Array
+from sie.tokeniser.affixes import generalise
 from sie.tokeniser.rules import BLOCK_BITS, BLOCKS, EDGE, LETTER, LETTERS, ROWS, Rules
 from sie.tokeniser.words import ALONE, kinds_of, row_of_mark, side_of_kind
 from sie.tokens import Tokens
 
 ENOUGH = 20
 """Occurrences after which something that never happened is taken for a rule."""
-DOT, APOSTROPHE = ord("."), ord("'")
+DOT, APOSTROPHE, HYPHEN = b".'-"
 _SIDES = np.array([side_of_kind(kind) for kind in range(ALONE + 1)])
 
 
@@ -25,6 +26,7 @@ class _Counts:
     def __init__(self, tokens: Tokens, rules: Rules) -> None:
         self.vocabulary, self.ids = tokens.words.vocabulary, tokens.words.ids
         self.chars = np.append(self.vocabulary.chars, np.uint32(10))
+        self.text = to_text(self.chars)
         describe(self.chars)
         self.kinds = kinds_of(self.chars, KINDS, rules.alone)
         self.first, self.end = self.vocabulary.offsets[:-1], self.vocabulary.offsets[1:]
@@ -38,10 +40,11 @@ class _Counts:
 
     def words(self, which: Array) -> dict[str, int]:
         """The words with these ids, and how often each occurs."""
-        return {self.string(word): int(self.frequency[word]) for word in which.tolist()}
+        return dict(zip(self.strings(which), self.frequency[which].tolist(), strict=True))
 
-    def string(self, word: int) -> str:
-        return to_text(self.chars[self.first[word] : self.end[word]])
+    def strings(self, which: Array) -> list[str]:
+        edges = zip(self.first[which].tolist(), self.end[which].tolist(), strict=True)
+        return [self.text[first:end] for first, end in edges]
 
     def rows(self, positions: Array) -> Array:
         marks, which = np.unique(self.chars[positions], return_inverse=True)
@@ -54,6 +57,7 @@ def rules_from_tokens(tokens: Tokens) -> Rules:
         counts = _Counts(tokens, rules)
         _punctuation(counts, rules)
         _clitics(counts, rules)
+        _hyphenated_endings(counts, rules)
         _kinds(counts, rules)
         _unspaced_words(counts, rules)
         _sentence_edges(counts, rules)
@@ -121,6 +125,24 @@ def _clitics(c: _Counts, rules: Rules) -> None:
         rules.inside[APOSTROPHE, LETTER, LETTER] = True
 
 
+def _hyphenated_endings(c: _Counts, rules: Rules) -> None:
+    """Finds where words were cut before a hyphen, as in IL-2|-mediated, to end an entity there."""
+    is_ending = (c.chars[c.first] == HYPHEN) & (c.end - c.first > 1)
+    is_ending[is_ending] = c.kinds[c.first[is_ending] + 1] == LOWER
+    token = np.flatnonzero(is_ending[c.ids] & ~c.opens[:-1])
+    if len(token) < ENOUGH or not rules.inside[HYPHEN, LETTER, LETTER]:
+        return
+    hyphenated = np.unique(c.word[:-1][(c.chars[1:-1] == HYPHEN) & (c.kinds[2:] == LOWER)])
+    words = Counter({f"{word[::-1]} ": count for word, count in c.words(hyphenated).items()})
+    needs: Counter[tuple[str, int]] = Counter()
+    for stem, ending in zip(c.strings(c.ids[token - 1]), c.strings(c.ids[token]), strict=True):
+        if stem[-1:].isalnum():
+            word = f"{(stem + ending)[::-1]} "
+            needs[word, len(ending)] += 1
+            words[word] += 1
+    rules.endings |= {end[::-1]: cut for end, cut in generalise(needs, words, 0.5).items()}
+
+
 def _kinds(c: _Counts, rules: Rules) -> None:
     """Parts letters from digits, or from each other, where the corpus never has them together."""
     size = ALONE + 1
@@ -160,10 +182,13 @@ def _sentence_edges(c: _Counts, rules: Rules) -> None:
     closing = c.count(c.ids[np.flatnonzero(c.opens[1:])])
     lead = np.where(dotted, c.frequency - 2 * closing, inner - final)
     stem = KeyIndex(room=len(lengths)).add(slice_keys(c.chars, c.first, c.end - dotted))
-    usual = (lead >= 2) & (lead >= 0.3 * np.bincount(stem, c.frequency)[stem])
-    short = np.flatnonzero(usual & (lengths - dotted > 1) & (lengths - dotted <= 5))
-    found = [word.removesuffix(".") for word in c.words(short)]
-    rules.abbreviations = sorted({*rules.abbreviations, *filter(str.isalpha, found)})
+    lead, total = (np.bincount(stem, counts)[stem] for counts in (lead, c.frequency))
+    short = lengths - dotted <= 5
+    found, refuted = (
+        {word.removesuffix(".") for word in c.words(np.flatnonzero(short & which))}
+        for which in (lead >= np.maximum(2, 0.3 * total), lead <= -3)
+    )
+    rules.abbreviations = sorted({*rules.abbreviations, *filter(str.isalpha, found)} - refuted)
 
     opening = c.count(c.ids[c.opens[:-1]])
     usual = (opening >= 3) & (opening >= 0.8 * c.frequency) & (c.kinds[c.first] == UPPER)

@@ -28,7 +28,7 @@ _ABBREVIATIONS = """
     Mr Mrs Ms Dr Dra Prof St Sr Sra Srta Jr Mt Ft Gen Gov Sen Rep Rev Hon Capt Col Lt Sgt Maj Adm
     Mme Mlle Dhr Mevr Hr Fr Inc Ltd Co Corp Bros Dept Univ Ave Rd Blvd No Nos Nr Fig Figs Eq Vol
     Ref Art Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec al etc vs cf ca approx fig pp vol sp
-    spp dr mr prof dhr mevr nr bzw vgl v
+    spp dr mr prof dhr mevr nr bzw vgl v A B C D E F G H I J K L M N O P Q R S T U V W X Y Z
 """
 _OPENERS = """
     The This That These Those There It Its He She They We Our His Her Their In On At For But And
@@ -62,8 +62,8 @@ class Rules:
     `alone[block]`: each character of this block of Unicode is a token, unless it begins one of the
     `beginnings`.
     `beginnings` and `endings`: how many characters are cut from a word that begins or ends so.
-    `abbreviations`: words whose dot ends a sentence only before one of the `openers`.
-    `keep_dots`: a dot that ends no sentence stays with its word.
+    `abbreviations`: words and initials whose dot ends a sentence only before one of the `openers`.
+    `keep_dots`: an abbreviation's dot stays with it, unless it ends a sentence.
     `lower_case`: sentences begin in lower case too.
     """
 

@@ -5,10 +5,10 @@ import numpy as np
 from sie.characters import DIGIT, LOWER, MARK, SPACE, UPPER
 from sie.jit import Array, inline, kernel
 from sie.tokeniser.lexicon import match
-from sie.tokeniser.rules import LETTER
-from sie.tokeniser.words import side
 
 ABBREVIATION, OPENER = 1, 2
+"""Bits of a value in the lexicon of words."""
+_GOES_ON, _ABBREVIATES, _ENDS = range(3)
 NARROWEST, WIDEST = 30, 132
 """The lengths of line that hard-wrapped text can have."""
 
@@ -69,7 +69,7 @@ def _lines_part(chars: Array, kinds: Array, gap: int, at: int, first: int, last:
 
 
 @kernel
-def _stop_ends_sentence(
+def _meaning_of_stop(
     chars: Array,
     kinds: Array,
     stop: int,
@@ -77,32 +77,33 @@ def _stop_ends_sentence(
     opened: int,
     words: tuple[Array, Array],
     lower_case: bool,
-) -> bool:
-    """Whether the sentence from `opened` ends with the mark at `stop`, if `at` comes next."""
-    if chars[at] in (44, 46, 58, 59, 33, 63, 41, 93):
-        return False
+) -> int:
+    """What the mark at `stop` does in the sentence from `opened`, if the word at `at` follows."""
     after = at
     while kinds[after] <= MARK:
         after += 1
-    plain = kinds[at] == LOWER and chars[after] != 45
-    for i in range(at, after):
-        plain = plain and kinds[i] in (LOWER, MARK)
-    if chars[stop] != 46:
-        return lower_case or not plain
     word, digits = stop, 0
     while word > opened and kinds[word - 1] <= MARK:
         word -= 1
         digits += kinds[word] == DIGIT
-    size = stop - word
-    if word == opened and 0 < size == digits <= 2:  # An item of a numbered list.
-        return False
-    before = chars[word - 1] if word > opened else 32
-    is_initial = size == 1 and kinds[word] == UPPER and before != 45
-    is_dotted = 0 < size <= 2 and not digits and before == 46
-    listed = match(words[0], words[1], chars, word, size, 1) == ABBREVIATION
-    if is_initial or is_dotted or listed:
-        return chars[after] != 46 and match(words[0], words[1], chars, at, after - at, 1) == OPENER
-    return lower_case or not plain or size > 6
+    size, before = stop - word, chars[word - 1] if word > opened else 32
+    if chars[stop] == 46 and size:
+        if word == opened and size == digits <= 2:  # An item of a numbered list.
+            return _GOES_ON
+        is_dotted = size <= 2 and not digits and before == 46
+        is_initial = size == 1 and kinds[word] == UPPER and chars[word] > 127
+        listed = match(words[0], words[1], chars, word, size, 1) & ABBREVIATION
+        if is_dotted or is_initial or (listed and (size > 1 or before != 45)):
+            opens = match(words[0], words[1], chars, at, after - at, 1) & OPENER
+            return _ENDS if opens and chars[after] != 46 else _ABBREVIATES
+    if chars[at] in (33, 41, 44, 46, 58, 59, 63, 93):
+        return _GOES_ON
+    plain = kinds[at] == LOWER and chars[after] != 45
+    for i in range(at, after):
+        plain = plain and kinds[i] in (LOWER, MARK)
+    if lower_case or not plain or (chars[stop] == 46 and size > 6):
+        return _ENDS
+    return _ABBREVIATES if chars[stop] == 46 and size == 1 and not digits else _GOES_ON
 
 
 @kernel
@@ -118,7 +119,7 @@ def find_sentences(
 ) -> tuple[Array, int]:
     """Each sentence's first token and then the number of tokens; and that number.
 
-    With `keep_dots`, a dot that ends no sentence joins its word, and `start` and `end` close up.
+    With `keep_dots`, an abbreviation's dot joins it, and `start` and `end` close up.
     """
     sentences = np.empty(len(start) + 1, np.int64)
     found = count = document = opened = gap = 0
@@ -133,18 +134,18 @@ def find_sentences(
             # A straight quote after a space opens, unless another space follows it.
             closes = _is_closer(c) and not lines and (at == gap or kinds[to] == SPACE)
             if stop >= 0 and not closes:
-                if _is_wide_stop(chars[stop]):
-                    begins = not _is_wide_stop(c)
-                elif at > gap:
-                    begins = _stop_ends_sentence(
+                meaning = _GOES_ON
+                if _is_wide_stop(chars[stop]) and not _is_wide_stop(c):
+                    meaning = _ENDS
+                elif at > gap or c in (41, 44, 58, 59, 93):
+                    meaning = _meaning_of_stop(
                         chars, kinds, stop, at, opened, words, lower_case or lines > 0
                     )
-                stays = keep_dots and not begins and lines < 2 and chars[stop] == 46
-                stays = stays and opened < stop == start[count - 1] == gap - 1
-                if stays and side(kinds[stop - 1]) == LETTER:
+                stays = keep_dots and meaning == _ABBREVIATES and lines < 2
+                if stays and start[count - 1] == stop == gap - 1:
                     count -= 1
                     end[count - 1] = gap
-                stop = -1
+                begins, stop = meaning == _ENDS, -1
             begins = begins or lines == 2
         if begins:
             sentences[found], opened, stop = count, at, -1

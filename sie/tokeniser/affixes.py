@@ -1,0 +1,45 @@
+"""Turns cuts that were seen in some words into rules for the beginnings or endings of others."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+from itertools import accumulate
+
+
+def generalise(
+    needs: Mapping[tuple[str, int], int], words: Mapping[str, int], share: float
+) -> dict[str, int]:
+    """For each (word, cut), the shortest start of the word that foretells the cut.
+
+    `needs` and `words` count occurrences; each word ends in a space. At least `share` of those that
+    start so must need the cut, and two distinct words, unless the start is the whole word.
+    """
+    ordered = sorted(words)
+    running = [0, *accumulate(words[word] for word in ordered)]
+
+    starts = {
+        (word, cut): [*(word[:size] for size in range(cut, min(cut + 4, len(word)))), word]
+        for word, cut in sorted(needs, key=needs.__getitem__)
+    }
+    counts: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
+    for need, candidates in starts.items():
+        for start in candidates:
+            counts[start, need[1]].append(needs[need])
+
+    @cache
+    def foretells(start: str, cut: int) -> bool:
+        if len(counts[start, cut]) < 2 and not start.endswith(" "):
+            return False
+        first, end = bisect_left(ordered, start), bisect_left(ordered, start + "\U0010ffff")
+        # A few letters of an alphabet begin many unrelated words.
+        bar = 0.7 if len(start) < 4 and start.lower() != start.upper() else share
+        return sum(counts[start, cut]) >= bar * (running[end] - running[first])
+
+    found = {}
+    for (_, cut), candidates in starts.items():
+        for start in candidates:
+            if foretells(start, cut):
+                found[start] = cut
+                break
+    return found
