@@ -69,13 +69,16 @@ class Model:
         tags = names[schemes.encode(self.find(tokens), tokens.sentences)].tolist()
         return [tags[a:b] for a, b in pairwise(tokens.sentences.tolist())]
 
-    def annotate(self, corpus: Corpus) -> Corpus:
-        """The corpus with predicted spans for its own. Text is split if it has no tokens yet."""
+    def annotate(self, corpus: Corpus, min_confidence: float | None = None) -> Corpus:
+        """The corpus with predicted spans for its own. Text is split if it has no tokens yet.
+
+        `min_confidence` replaces the engine's own threshold; only `joint` can go below it.
+        """
         if corpus.tokens is None:
             corpus = self.tokeniser.split(corpus)
-        return corpus.with_token_spans(self.find(corpus.split))
+        return corpus.with_token_spans(self.find(corpus.split, min_confidence))
 
-    def find(self, tokens: Tokens) -> Spans:
+    def find(self, tokens: Tokens, min_confidence: float | None = None) -> Spans:
         """Token spans. POS tags come from the model's own tagger if the tokens have none."""
         for name in self.engine.columns:
             if name in tokens.columns:
@@ -86,7 +89,10 @@ class Model:
                     f"Give it a column file that has one, or train without {name} features."
                 )
             tokens = replace(tokens, columns={**tokens.columns, name: self.pos_tagger.tag(tokens)})
-        return self.engine.find(tokens)
+        spans = self.engine.find(tokens, min_confidence)
+        if min_confidence and spans.confidence is not None:
+            return spans.take(spans.confidence >= min_confidence)
+        return spans
 
     def evaluate(self, gold: Corpus) -> "Scores":
         """Scores by label against the corpus's own entities."""

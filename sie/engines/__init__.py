@@ -33,10 +33,11 @@ class Engine(Protocol):
     def columns(self) -> tuple[str, ...]:
         """The token columns that `find` reads: any of "pos", "lemma" and "chunk"."""
 
-    def find(self, tokens: Tokens) -> Spans:
+    def find(self, tokens: Tokens, floor: float | None = None) -> Spans:
         """Token spans in order, without overlaps, with a float32 confidence from 0 to 1.
 
         It may run on several threads at once, and no document affects another's result.
+        `floor` asks for spans down to that confidence; an engine with a fixed rule ignores it.
         """
 
     def state(self) -> State: ...

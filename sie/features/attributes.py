@@ -19,6 +19,7 @@ from sie.jit import Array, kernel
 from sie.vocabulary import Vocabulary
 
 AFFIX = 5
+TRIGRAMS = 12
 SPELLING = (
     "word",
     "lower",
@@ -58,6 +59,12 @@ def orthography(vocabulary: Vocabulary) -> Array:
     """uint64 [words, ORTHOGRAPHY]: 1 where the word is of that class, else 0."""
     describe(vocabulary.chars)
     return _orthography(vocabulary.chars, vocabulary.offsets, KINDS)
+
+
+def trigrams(vocabulary: Vocabulary) -> Array:
+    """uint64 [words, TRIGRAMS]: keys of the first trigrams inside the word, in lower case."""
+    describe(vocabulary.chars)
+    return _trigrams(vocabulary.chars, vocabulary.offsets, LOWER_CASE)
 
 
 @kernel
@@ -134,4 +141,17 @@ def _orthography(chars: Array, offsets: Array, kinds: Array) -> Array:
             )
             for column in range(len(classes)):
                 table[word, column] = classes[column]
+    return table
+
+
+@kernel
+def _trigrams(chars: Array, offsets: Array, lower_case: Array) -> Array:
+    table = np.zeros((len(offsets) - 1, TRIGRAMS), np.uint64)
+    for word in range(len(table)):
+        # The first and last trigrams are affixes already.
+        for i in range(min(offsets[word + 1] - offsets[word] - 4, TRIGRAMS)):
+            state = START
+            for j in range(offsets[word] + i + 1, offsets[word] + i + 4):
+                state = absorb(state, lower_case[chars[j]])
+            table[word, i] = mix(state, 3)
     return table

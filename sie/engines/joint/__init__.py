@@ -1,0 +1,8 @@
+"""The default engine: one distribution over a sentence's possible sets of spans."""
+
+from sie.engines.joint.engine import restore
+from sie.engines.joint.training import train
+
+__all__ = ["TAKES", "restore", "train"]
+
+TAKES = ("filter", "gazetteers", "vectors")
