@@ -1,15 +1,13 @@
-"""Column files: a token a row, a blank row after each sentence."""
+"""Reads column files: a token a row, a blank row after each sentence."""
 
 import re
 from collections.abc import Iterator
 
 import numpy as np
 
-from sie import schemes
-from sie.arrays import row_numbers
 from sie.corpus import Corpus
 from sie.errors import SieError
-from sie.formats.layout import EXTRAS, is_tag, name_columns
+from sie.formats.layout import EXTRAS, MARK, is_tag, name_columns, sample_rows
 from sie.formats.rows import Rows
 from sie.formats.source import BATCH, Source
 from sie.formats.tags import spans_of
@@ -19,9 +17,7 @@ from sie.tokens import RUN, Tokens
 LONGEST_DOCUMENT = 8 * BATCH
 """Characters of rows after which a document to tag is cut at a sentence's end."""
 
-_MARK = re.compile(r"-DOCSTART-(?!\S)|###(MEDLINE:\S*)|# ?newdoc\b(?: id ?= ?(.*))?")
 _COMMENT = re.compile(r"# ?[\w.:-]+ = ")
-_SAMPLE = 400
 
 
 def read(source: Source) -> Iterator[Corpus]:
@@ -33,23 +29,11 @@ def read_pos(source: Source) -> Tokens:
     return next(reader.batches()).split
 
 
-def layout_of(source: Source) -> tuple[list[str], bool]:
-    """The names of the columns, and whether tabs alone part them."""
-    lines = [line.strip(" \t") for line in re.split("[\r\n]", source.head[: 200 * _SAMPLE])]
-    lines = [line for line in lines if line and not _MARK.match(line)]
-    lines = ([line for line in lines if line[0] != "#"] or lines)[:_SAMPLE]
-    # If even the rows of punctuation hold spaces, the spaces part columns.
-    tabs = len(lines) < 20 or not all(" " in line.partition("\t")[0].strip() for line in lines)
-    rows = [
-        re.split(r" *\t[ \t]*" if tabs and "\t" in line else r"[ \t]+", line) for line in lines
-    ]
-    return name_columns(rows, bool(source.labels)), tabs
-
-
 class _Reader:
     def __init__(self, source: Source, pos: bool = False) -> None:
         self.source, self.count = source, 0
-        self.names, self.tabs = layout_of(source)
+        rows, self.tabs = sample_rows(source.head)
+        self.names = name_columns(rows, bool(source.labels))
         if source.columns:
             self.names = list(source.columns)
             if "word" not in self.names or set(self.names) - {"word", "tag", "_", *EXTRAS}:
@@ -65,7 +49,7 @@ class _Reader:
             self.names[max(1, len(self.names) - 1) :] = [wanted]
 
     def batches(self) -> Iterator[Corpus]:
-        if self.source.annotated:
+        if not self.source.to_tag:
             yield self._parse("".join(block for _, block in self.source.blocks()) or "\n", 1)
             return
         line, held = 1, ""
@@ -95,9 +79,9 @@ class _Reader:
         words, tags = columns.pop("word"), columns.pop("tag", None)
         documents = np.array([*starts, len(sentences) - 1], np.int64)
         tokens = Tokens(words, sentences, documents, columns, bool(marks))
-        if tags is None or not self.source.annotated:
+        if tags is None or self.source.to_tag:
             return Corpus.from_tokens(tokens, None, names)
-        spans = spans_of(self.source, tags, sentences, lambda token: first_line + lines[token])
+        spans = spans_of(self.source, tags, sentences, lambda token: first_line + int(lines[token]))
         return Corpus.from_tokens(tokens, spans, names)
 
     def _without_notes(self, rows: Rows, lines: Array) -> tuple[Array, dict[int, str | None]]:
@@ -109,7 +93,7 @@ class _Reader:
         keep, marks = np.ones(len(lines), bool), {}
         for row, line in zip(suspects.tolist(), lines[suspects].tolist(), strict=True):
             text = rows.line(line)
-            if mark := _MARK.match(text):
+            if mark := MARK.match(text):
                 marks[line], keep[row] = mark[1] or mark[2], False
             elif text[0] == "#" and (row == 0 or lines[row - 1] < line - 1 or not keep[row - 1]):
                 keep[row] = not (_COMMENT.match(text) or self._is_comment(rows.cells(line)))
@@ -125,7 +109,9 @@ class _Reader:
         hashtag = len(cells) == 1 and cells[0][1:].isalnum()
         return len(cells) != len(self.names) and not hashtag
 
-    def _cells(self, rows: Rows, lines: Array, first_line: int) -> Iterator[tuple[str, Array, Array]]:
+    def _cells(
+        self, rows: Rows, lines: Array, first_line: int
+    ) -> Iterator[tuple[str, Array, Array]]:
         """Each column's name, and its first and last cell in each row."""
         first = rows.first[lines]
         extra = rows.first[lines + 1] - first - len(self.names)
@@ -179,18 +165,3 @@ def _last_cut(text: str, fresh: int) -> int:
     # Whole runs of sentences, so that they are grouped as if the file had been read at once.
     ends = [blank.end() for blank in re.finditer(r"\n\s*\n", text)]
     return (ends[RUN - 1 :: RUN] or ends or [len(text)])[-1]
-
-
-def render(corpus: Corpus, scheme: str = "iob2") -> bytes:
-    tokens, spans = corpus.split, corpus.token_spans()
-    names = np.array(schemes.tag_names(spans.labels, scheme), object)
-    columns = [tokens.words, *(tokens.columns[n] for n in EXTRAS if n in tokens.columns)]
-    cells = [*(c.strings() for c in columns), names[schemes.encode(spans, tokens.sentences, scheme)]]
-    lines = list(map("\t".join, zip(*cells, strict=True)))
-    out, last = [], -1
-    for s, d in enumerate(row_numbers(tokens.documents).tolist()):
-        if d != last and tokens.marked:
-            out.append("-DOCSTART-" + "\t-X-" * (len(columns) - 1) + "\tO\n\n")
-        last = d
-        out.append("\n".join(lines[tokens.sentences[s] : tokens.sentences[s + 1]]) + "\n\n")
-    return "".join(out).encode()

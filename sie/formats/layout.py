@@ -1,5 +1,6 @@
 """Tells what the columns of a column file hold, from a sample of its rows."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -7,12 +8,32 @@ from functools import lru_cache
 from sie.schemes import parse_tag
 
 EXTRAS = ("lemma", "pos", "chunk")
+MARK = re.compile(r"-DOCSTART-(?!\S)|###(MEDLINE:\S*)|# ?newdoc\b(?: id ?= ?(.*))?")
+"""A line that starts a document, and perhaps gives its id."""
+
+_SAMPLE = 400
 _PLACEHOLDERS = {"_", "-", "-X-", "--", ""}
 
 
 @lru_cache(4096)
 def is_tag(cell: str) -> bool:
     return parse_tag(cell) is not None
+
+
+def sample_rows(text: str) -> tuple[list[list[str]], bool]:
+    """The first rows' cells, and whether tabs alone part the cells of a row that has tabs."""
+    lines = [line.strip(" \t") for line in re.split("[\r\n]", text[: 50 * _SAMPLE])]
+    lines = [line for line in lines if line and not MARK.match(line)]
+    lines = ([line for line in lines if line[0] != "#"] or lines)[:_SAMPLE]
+    # If every row has a space before its first tab, those spaces part columns too.
+    tabs = len(lines) < 5 or not all(" " in line.partition("\t")[0].strip() for line in lines)
+    gap = re.compile(r"[ \t]+")
+    return [
+        [cell.strip(" ") for cell in line.split("\t") if cell.strip(" ")]
+        if tabs and "\t" in line
+        else gap.split(line)
+        for line in lines
+    ], tabs
 
 
 def name_columns(rows: Sequence[Sequence[str]], numbered_tags: bool = False) -> list[str]:

@@ -2,16 +2,20 @@
 
 import codecs
 import gzip
+import logging
 import os
 import select
 import sys
+import time
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from io import BufferedReader
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from sie.errors import SieError
 
@@ -24,44 +28,64 @@ LONGEST = 1 << 27
 _PATIENCE = 0.1
 """Seconds of silence on a pipe after which what has come so far is a batch."""
 
+Place = int | str | None
+"""A line, or words such as "record 3"."""
+
 
 @dataclass(eq=False)
 class Source:
     """A file, or "-" for standard input, and how the user asked for it to be read.
 
     `name` is its path inside the folder that was given. `alone` is false if other files are read
-    with it. `annotated` is false for text to tag, whose annotations are not needed.
+    with it. If `annotated`, it must hold annotations. If `to_tag`, it is read in batches and
+    its annotations are ignored. `done` counts the bytes read.
     """
 
     path: Path
     name: str
     alone: bool = True
     annotated: bool = True
+    to_tag: bool = False
     encoding: str | None = None
     labels: Sequence[str] | None = None
     columns: Sequence[str] | None = None
+    in_folder: bool = False
+    format: str | None = None
+    done: int = 0
 
     def __str__(self) -> str:
-        return "standard input" if str(self.path) == "-" else str(self.path)
+        return "standard input" if self.is_stdin else str(self.path)
+
+    @property
+    def is_stdin(self) -> bool:
+        return str(self.path) == "-"
 
     @property
     def suffix(self) -> str:
         return suffix_of(self.path)
 
-    def error(self, line: int | None, message: str) -> SieError:
-        return SieError(f"{self}: {message}" if line is None else f"{self}:{line}: {message}")
+    def error(self, place: Place, message: str) -> SieError:
+        where = f":{place}" if isinstance(place, int) else f": {place}" if place else ""
+        return SieError(f"{self}{where}: {message}")
+
+    def warn(self, message: str) -> None:
+        logging.getLogger(__package__).warning("%s: %s", self, message)
 
     def document_id(self, number: int) -> str:
         """The id of a document that has none of its own."""
         return str(number) if self.alone else f"{self.name}:{number}"
 
+    def document_ids(self, numbers: range) -> list[str]:
+        return list(map(str if self.alone else self.document_id, numbers))
+
     @cached_property
     def head(self) -> str:
         """The start of the text, with at least one whole line, to tell the format by."""
-        parts = []
+        parts, size = [], 0
         for chunk in self._rest:
             parts.append(chunk)
-            if "\n" in chunk.lstrip() or sum(map(len, parts)) > LONGEST:
+            size += len(chunk)
+            if "\n" in chunk.lstrip() or size > LONGEST:
                 break
         return "".join(parts)
 
@@ -72,6 +96,10 @@ class Source:
 
     def text(self) -> str:
         return "".join(self.chunks())
+
+    def data(self) -> bytes:
+        """The file's bytes, for a format that is not text."""
+        return b"".join(self._bytes())
 
     def blocks(self) -> Iterator[tuple[int, str]]:
         """Whole lines that end in LF, with the number of the first."""
@@ -103,7 +131,7 @@ class Source:
         except LookupError:
             raise SieError(f"--encoding {encoding} is unknown. Try cp1252 or utf-16.") from None
         decoder, line, fresh = codecs.getincrementaldecoder(encoding)(), 1, True
-        for data in self._bytes():
+        for data in chain(self._bytes(), [b""]):
             try:
                 text = decoder.decode(data, final=not data)
                 bad = text.count("\n", 0, text.index("\0")) if "\0" in text else None
@@ -119,32 +147,33 @@ class Source:
             line, fresh = line + text.count("\n"), fresh and not text
 
     def _bytes(self) -> Iterator[bytes]:
-        """Pieces of the file, unpacked, and last an empty one."""
+        """Pieces of the file, unpacked if it is gzipped."""
         with ExitStack() as stack:
-            file = sys.stdin.buffer if str(self.path) == "-" else None
+            file: Any = sys.stdin.buffer if self.is_stdin else None
             file = file or stack.enter_context(self.path.open("rb"))
             if not isinstance(file, BufferedReader):
-                file = BufferedReader(file)  # type: ignore[type-var]
-            if file.peek(2).startswith(b"\x1f\x8b"):
-                try:
-                    unpacked = stack.enter_context(gzip.open(file))
-                    yield from iter(lambda: unpacked.read(BATCH), b"")
-                except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-                    raise self.error(None, f"Damaged gzip ({error}). Get a new copy.") from None
-            elif file.seekable() or os.name != "posix":
-                yield from iter(lambda: file.read(BATCH), b"")
+                file = BufferedReader(file)
+            packed, seekable = file.peek(2).startswith(b"\x1f\x8b"), file.seekable()
+            if packed or seekable or os.name != "posix":
+                read = stack.enter_context(gzip.open(file)).read if packed else file.read
+                pieces = iter(lambda: read(BATCH), b"")
             else:
-                yield from _as_it_comes(file)
-        yield b""
+                pieces = _as_it_comes(file)
+            try:
+                for data in pieces:
+                    self.done = file.tell() if seekable else self.done + len(data)
+                    yield data
+            except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+                raise self.error(None, f"Damaged gzip ({error}). Get a new copy.") from None
 
 
 def _as_it_comes(pipe: BufferedReader) -> Iterator[bytes]:
     held = bytearray()
     while data := pipe.read1(BATCH):
         if not held:
-            deadline = os.times().elapsed + _PATIENCE
+            deadline = time.monotonic() + _PATIENCE
         held += data
-        wait = max(deadline - os.times().elapsed, 0)
+        wait = max(deadline - time.monotonic(), 0)
         if len(held) >= BATCH or not select.select([pipe], [], [], wait)[0]:
             yield bytes(held)
             held.clear()

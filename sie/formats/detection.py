@@ -1,0 +1,52 @@
+"""Tells an input's format from its name and the start of its text."""
+
+import re
+import sys
+
+from sie.formats.layout import MARK, is_tag, name_columns, sample_rows
+from sie.formats.names import SUFFIXES
+from sie.formats.source import Source
+from sie.formats.token_table import find_header
+
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+_TEXT_KEY = re.compile(r'"(text|data|tokens|words)"\s*:')
+_PUBTATOR = re.compile(r"\s*[^\s|]+\|t\|")
+_TIMEX = re.compile(r"<(TimeML|TIMEX[23]|DOC)[\s>]", re.IGNORECASE)
+
+
+def detect(source: Source) -> str:
+    named = SUFFIXES.get(source.suffix)
+    if named in ("jsonl", "label-studio"):
+        return "jsonl"  # Its reader tells the tools apart.
+    if named in ("spacy", "brat", "csv", "pubtator", "timeml"):
+        return named
+    if source.is_stdin and sys.stdin.isatty():
+        return "lines"
+    head = source.head
+    if _JSON.match(head) and _TEXT_KEY.search(head):
+        return "jsonl"
+    if _PUBTATOR.match(head):
+        return "pubtator"
+    if head[:1000].lstrip().startswith("<") and _TIMEX.search(head):
+        return "timex2"
+    if find_header(head, needs_tags=named != "conll"):
+        return "csv"
+    if named not in (None, "text") or source.columns or _has_tag_column(source):
+        return "conll"
+    return "text"
+
+
+def _has_tag_column(source: Source) -> bool:
+    head = source.head
+    if MARK.match(head[:1000].lstrip()):
+        return True
+    # Prose is common and need not be looked at closely: a column file has rows outside entities.
+    if source.to_tag and not re.search(r"[ \t]O[ \t]*[\r\n\t]", head[:20000]):
+        return False
+    rows, _ = sample_rows(head)
+    names = name_columns(rows, bool(source.labels))
+    if "tag" not in names or len(rows) < 2:
+        return False
+    tags = [row[names.index("tag")] for row in rows if len(row) >= len(names)]
+    fitting = sum(is_tag(tag) or (tag.isdecimal() and bool(source.labels)) for tag in tags)
+    return 2 * fitting > len(rows)

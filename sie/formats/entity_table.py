@@ -1,0 +1,36 @@
+"""A table of entities, as CSV that a spreadsheet can open safely."""
+
+import re
+
+import numpy as np
+
+from sie.characters import code_points
+from sie.corpus import Corpus
+from sie.formats.fields import Changes
+from sie.formats.strings import Strings, listed, numbers, rows
+from sie.vocabulary import Column
+
+HEADER = b"document,start,end,label,text,confidence\r\n"
+
+_FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")
+_NEEDS_QUOTES = re.compile('[",;\t\r\n]')
+
+
+def render(corpus: Corpus, changes: Changes) -> bytes:
+    spans = corpus.spans
+    document = np.repeat(np.arange(len(corpus)), np.diff(corpus.span_offsets()))
+    shift = corpus.offsets[document]
+    quotes = Column.from_slices(code_points(corpus.text), spans.start, spans.end)
+    return rows(
+        *(_cells(corpus.ids).take(document), b",", numbers(spans.start - shift), b","),
+        *(numbers(spans.end - shift), b",", _cells(list(spans.labels)).take(spans.label), b","),
+        *(_cells(quotes.vocabulary.strings).take(quotes.ids), b","),
+        *(b"" if spans.confidence is None else numbers(spans.confidence, 4), b"\r\n"),
+    ).tobytes()
+
+
+def _cells(texts: list[str]) -> Strings:
+    """An apostrophe keeps a spreadsheet from running a cell as a formula."""
+    cells = [f"'{text}" if _FORMULA.match(text) else text for text in texts]
+    cells = ['"' + c.replace('"', '""') + '"' if _NEEDS_QUOTES.search(c) else c for c in cells]
+    return listed(cells, json=False)

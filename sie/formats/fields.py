@@ -1,0 +1,47 @@
+"""A corpus's documents and spans as columns of JSON values, for the writers of JSON formats."""
+
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+
+from sie.characters import code_points
+from sie.corpus import Corpus
+from sie.formats.strings import Strings, listed, numbers, rows, slices
+from sie.jit import Array
+
+Changes = Counter[str]
+"""What a format could not hold: a sentence with {} for its count, and that count."""
+
+
+class Fields:
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus, self.chars = corpus, code_points(corpus.text)
+        self.runs = corpus.span_offsets()
+        self.ids = listed(corpus.ids)
+        self.texts = slices(self.chars, corpus.offsets[:-1], corpus.offsets[1:] - 1)
+        self.labels = listed(corpus.spans.labels).take(corpus.spans.label)
+
+    def per_span(self, per_document: Array) -> Array:
+        return np.repeat(per_document[: len(self.corpus)], np.diff(self.runs))
+
+    @cached_property
+    def edges(self) -> tuple[Strings, Strings]:
+        """Each span's start and end in its document."""
+        spans, shift = self.corpus.spans, self.per_span(self.corpus.offsets)
+        return numbers(spans.start - shift), numbers(spans.end - shift)
+
+    @cached_property
+    def quotes(self) -> Strings:
+        return slices(self.chars, self.corpus.spans.start, self.corpus.spans.end)
+
+    def span(self) -> tuple[Strings | bytes, ...]:
+        """The keys that most formats give a span, without the braces."""
+        start, end = self.edges
+        return b'"start": ', start, b', "end": ', end
+
+    def confidence(self, key: bytes) -> Strings | bytes:
+        """A comma and the key with its value, for predictions only."""
+        if (confidence := self.corpus.spans.confidence) is None:
+            return b""
+        return rows(b', "' + key + b'": ', numbers(np.nan_to_num(confidence).clip(0, 1), 4))

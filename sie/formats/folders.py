@@ -1,0 +1,82 @@
+"""Writes a folder of files, all of them or none. Other files in the folder stay as they are."""
+
+import re
+import secrets
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sie.errors import SieError
+
+
+class Folder:
+    """Takes documents' files. With a `stem`, it takes one document and names its files so."""
+
+    def __init__(self, stage: Path, stem: str | None) -> None:
+        self.stage, self.stem = stage, stem
+        self.taken: dict[str, int] = {}
+
+    def write(self, documents: list[tuple[str, dict[str, bytes]]]) -> None:
+        for name, files in documents:
+            if self.stem and self.taken:
+                raise SieError(f"{self.stem}.ann can hold one document. For more, name a folder.")
+            stem = self._free(self.stem or _safe(name))
+            for suffix, data in files.items():
+                (self.stage / (stem + suffix)).write_bytes(data)
+
+    def _free(self, wanted: str) -> str:
+        """A name that no other has, even where letter case is ignored."""
+        stem = wanted
+        while stem.casefold() in self.taken:
+            self.taken[wanted.casefold()] += 1
+            stem = f"{wanted}-{self.taken[wanted.casefold()]}"
+        self.taken[stem.casefold()] = 1
+        return stem
+
+
+def _safe(name: str) -> str:
+    """A plain file name, whatever the document's id."""
+    stem = re.sub(r"[^\w.-]", "_", name.removesuffix(".txt")).lstrip("._-")
+    return stem.encode()[:150].decode(errors="ignore") or "document"
+
+
+@contextmanager
+def writing_folder(target: Path, stem: str | None, inputs: Collection[Path]) -> Iterator[Folder]:
+    if target.exists() and not target.is_dir():
+        raise SieError(f"{target} is a file, but brat needs a folder. Name another output.")
+    target = target.resolve()
+    home = target if target.exists() else target.parent
+    stage = home / f".{target.name[:50]}.{secrets.token_hex(4)}.partial"
+    stage.mkdir(parents=True)
+    try:
+        yield Folder(stage, stem)
+        if target.exists():
+            _move_in(stage, target, inputs)
+        else:
+            stage.rename(target)
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)
+
+
+def _move_in(stage: Path, target: Path, inputs: Collection[Path]) -> None:
+    names = [file.name for file in stage.iterdir()]
+    read = {path.resolve() for path in inputs}
+    for path in (target / name for name in names):
+        if path.is_dir() or path in read:
+            what = "a folder" if path.is_dir() else "an input"
+            raise SieError(f"{path} is {what}, and would be replaced. Name another output.")
+    earlier = stage / ".earlier"
+    earlier.mkdir()
+    try:
+        for name in names:
+            if (target / name).exists():
+                (target / name).rename(earlier / name)
+            (stage / name).replace(target / name)
+    except BaseException:
+        for name in names:
+            if (earlier / name).exists():
+                (earlier / name).replace(target / name)
+            elif not (stage / name).exists():
+                (target / name).unlink()
+        raise

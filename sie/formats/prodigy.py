@@ -1,0 +1,63 @@
+"""Prodigy's JSONL."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from sie.corpus import Corpus
+from sie.formats.fields import Changes, Fields
+from sie.formats.records import Records, missing
+from sie.formats.standoff import CODE_POINTS, UTF16, Document, batches
+from sie.formats.strings import array, column, listed, numbers, rows
+
+
+def read(records: Records) -> Iterator[Corpus]:
+    source, documents = records.source, []
+    if not any("spans" in record or "answer" in record for record in records.items):
+        missing(records, "spans")
+    for place, name, record in records:
+        if source.to_tag:
+            documents.append(Document(name, records.text(record, place), []))
+        elif _accepted(record):
+            spans = record.get("spans")
+            spans = list(filter(_accepted, spans)) if isinstance(spans, list) else spans
+            mentions = records.mentions(spans, place)
+            documents.append(Document(name, records.text(record, place), mentions))
+    if dropped := len(records.items) - len(documents):
+        source.warn(f"Left out {dropped} records that were rejected or ignored.")
+    # Tokens are cut in Python, and spans follow them. Only free highlighting counts in UTF-16.
+    has_tokens = all(record.get("tokens") for record in records.items if record.get("spans"))
+    return batches(source, documents, (CODE_POINTS,) if has_tokens else (CODE_POINTS, UTF16))
+
+
+def _accepted(item: Any) -> bool:
+    return not isinstance(item, dict) or item.get("answer") not in ("reject", "ignore")
+
+
+def render(corpus: Corpus, changes: Changes) -> bytes:
+    """With tokens, since Prodigy refuses a span that its own tokens would not fit."""
+    fields, spans = Fields(corpus), corpus.spans
+    runs = corpus.split.sentences[corpus.split.documents]
+    shift, first = (np.repeat(at[:-1], np.diff(runs)) for at in (corpus.offsets, runs))
+    spaced = np.append(corpus.token_start[1:], 0)[: len(shift)] > corpus.token_end
+    spaced[runs[1:][np.diff(runs) > 0] - 1] = False
+    tokens = array(
+        runs,
+        *(b'{"text": "', column(corpus.split.words), b'", "start": '),
+        *(numbers(corpus.token_start - shift), b', "end": ', numbers(corpus.token_end - shift)),
+        *(b', "id": ', numbers(np.arange(len(first)) - first), b', "ws": '),
+        *(listed(["false", "true"]).take(spaced.astype(np.int64)), b"}"),
+    )
+    token_start = np.searchsorted(corpus.token_end, spans.start, "right") - fields.per_span(runs)
+    token_end = np.searchsorted(corpus.token_start, spans.end) - 1 - fields.per_span(runs)
+    entities = array(
+        fields.runs,
+        *(b"{", *fields.span(), b', "token_start": ', numbers(token_start)),
+        *(b', "token_end": ', numbers(token_end), b', "label": "', fields.labels, b'"'),
+        *(fields.confidence(b"score"), b"}"),
+    )
+    return rows(
+        *(b'{"text": "', fields.texts, b'", "tokens": [', tokens, b'], "spans": [', entities),
+        *(b'], "meta": {"id": "', fields.ids, b'"}}\n'),
+    ).tobytes()

@@ -1,0 +1,210 @@
+"""Finds the files behind a path, and hands each to its format's reader."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sie import progress
+from sie.errors import SieError
+from sie.files import PathLike
+from sie.formats.names import JSON_FORMATS, SCHEME_NAMES, SUFFIXES, checked_name
+from sie.formats.source import BATCH, Source, suffix_of
+
+if TYPE_CHECKING:
+    from sie.corpus import Corpus
+    from sie.tokens import Tokens
+
+_MODULES = {
+    **dict.fromkeys(("conll", *SCHEME_NAMES), "conll"),
+    **dict.fromkeys(JSON_FORMATS, "records"),
+    **{name: name for name in ("brat", "pubtator", "spacy", "text", "lines")},
+    "csv": "token_table",
+    "timeml": "timex",
+    "timex2": "timex",
+}
+READ_FORMATS = tuple(_MODULES)
+
+
+def read(
+    path: PathLike,
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+    labels: Sequence[str] | None = None,
+    columns: Sequence[str] | None = None,
+    annotated: bool = True,
+) -> "Corpus":
+    """A file or a folder as one corpus. Its format is told from names and content unless given.
+
+    `labels` names integer tags, and `columns` the columns of a column file. Unless `annotated`
+    is false, input that has no place for annotations, such as plain text, is refused.
+    """
+    from sie.corpus import Corpus
+
+    like = Source(Path(), "", True, annotated, False, encoding, _listed(labels), _listed(columns))
+    parts = [part for source in _find([path], format, like) for part in batches(source, format)]
+    if not parts and Path(path).is_dir():
+        raise SieError(f"{path}: No file in this folder is annotated. Name its format with --from.")
+    return Corpus.concatenate(parts)
+
+
+def read_pos(path: PathLike, encoding: str | None = None) -> "Tokens":
+    """A column file of words and POS tags. The tags are in `columns["pos"]`."""
+    from sie.formats import conll
+    from sie.tokens import Tokens
+
+    parts = list(map(conll.read_pos, _find([path], "conll", Source(Path(), "", encoding=encoding))))
+    return parts[0] if len(parts) == 1 else Tokens.concatenate(parts)
+
+
+def stream(
+    paths: PathLike | Iterable[PathLike],
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+    labels: Sequence[str] | None = None,
+    columns: Sequence[str] | None = None,
+) -> Iterator["Corpus"]:
+    """Batches of documents to tag, from files, folders and "-" for standard input."""
+    found = sources(paths, format=format, encoding=encoding, labels=labels, columns=columns)
+    return _gathered(found, format)
+
+
+def sources(
+    paths: PathLike | Iterable[PathLike],
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+    labels: Sequence[str] | None = None,
+    columns: Sequence[str] | None = None,
+) -> list[Source]:
+    """The files that `stream` reads, in order. `batches` reads one."""
+    like = Source(Path(), "", True, False, True, encoding, _listed(labels), _listed(columns))
+    return _find([paths] if isinstance(paths, str | os.PathLike) else list(paths), format, like)
+
+
+def batches(source: Source, format: str | None = None) -> Iterator["Corpus"]:
+    """One file's documents."""
+    return _opened(replace(source), format)  # A copy, as a source that is read keeps its start.
+
+
+def input_files(paths: Iterable[PathLike]) -> list[Path]:
+    """Every file that reading `paths` may open."""
+    files = [file for path in map(Path, paths) if str(path) != "-" for file in _walk(path)]
+    return files + [other for file in files if (other := partner(file)) and other.exists()]
+
+
+def partner(path: Path) -> Path | None:
+    """The other file of a brat pair."""
+    other = {".ann": ".txt", ".txt": ".ann"}.get(suffix_of(path))
+    if other is None:
+        return None
+    stem = Path(path.name.removesuffix(".gz")).stem
+    names = [path.with_name(stem + end) for end in (other, f"{other}.gz", other.upper())]
+    return next((name for name in names if name.exists()), None)
+
+
+def _listed(names: Sequence[str] | None) -> list[str] | None:
+    if not names:
+        return None
+    return [name.strip() for name in (names.split(",") if isinstance(names, str) else names)]
+
+
+def _walk(path: Path) -> list[Path]:
+    """The path, or a folder's files at any depth in order of name, without hidden ones."""
+    if not path.is_dir():
+        return [path]
+    files = []
+    for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
+        if entry.name.startswith(".") or entry.name == "__MACOSX":
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            files += _walk(path / entry.name)
+        elif entry.is_file():
+            files.append(path / entry.name)
+    return files
+
+
+def _find(paths: Sequence[PathLike], format: str | None, like: Source) -> list[Source]:
+    format, found = checked_name(format, READ_FORMATS, "--from"), []
+    for path in map(Path, paths):
+        if str(path) != "-" and not path.exists():
+            raise SieError(f"{path}: There is no such file or folder. Check the path.")
+        if str(path) == "-" or not path.is_dir():
+            name = path.name if len(paths) == 1 else path.as_posix()
+            found.append(replace(like, path=path, name=name, alone=len(paths) == 1))
+            continue
+        files = [file for file in _walk(path) if _is_data(file, format, like.to_tag)]
+        if not files:
+            raise SieError(f"{path}: This folder has no file to read. Check the path.")
+        skip = len(path.parts) if len(paths) == 1 else 0
+        for file in files:
+            name = "/".join(file.parts[skip:]) if skip else file.as_posix()
+            found.append(replace(like, path=file, name=name, alone=False, in_folder=True))
+    return found
+
+
+def _is_data(file: Path, format: str | None, to_tag: bool) -> bool:
+    """Of a brat pair, only one file stands for the document."""
+    suffix = suffix_of(file)
+    if format == "brat":
+        return suffix == ".ann"
+    if suffix == ".ann":
+        return format is None and not to_tag
+    if format is None and suffix == ".txt" and not to_tag:
+        return partner(file) is None
+    return suffix != ".conf"
+
+
+def _opened(source: Source, format: str | None) -> Iterator["Corpus"]:
+    from sie.formats.detection import detect
+
+    if (format := checked_name(format, READ_FORMATS, "--from")) is None:
+        try:
+            format = detect(source)
+        except SieError:
+            if not source.in_folder or source.suffix in SUFFIXES:
+                raise
+            source.warn("Skipped: it is not UTF-8 text. If it is text, give its --encoding.")
+            return iter(())
+        if format == "text" and not source.to_tag and partner(source.path):
+            format = "brat"
+        if format == "text" and source.annotated:
+            if not source.in_folder:
+                raise source.error(
+                    None,
+                    "This looks like plain text, with no annotations. Give an annotated file, "
+                    "or name its format with --from.",
+                )
+            source.warn("Skipped: it has no annotations.")
+            return iter(())
+    source.format = format
+    return import_module(f"sie.formats.{_MODULES[source.format]}").read(source)
+
+
+def _gathered(files: list[Source], format: str | None) -> Iterator["Corpus"]:
+    """The files' batches, with small ones of raw text joined."""
+    from sie.corpus import Corpus
+
+    regular = all(file.path.is_file() for file in files)
+    total = sum(file.path.stat().st_size for file in files) if regular else None
+    held: list[Corpus] = []
+    size = done = 0
+    for source in map(replace, files):
+        for batch in _opened(source, format):
+            if batch.tokens is not None and held:
+                yield Corpus.concatenate(held)
+                held, size = [], 0
+            held.append(batch)
+            size += len(batch.text)
+            if batch.tokens is not None or size > 0.9 * BATCH or not regular:
+                yield Corpus.concatenate(held)
+                held, size = [], 0
+                progress.report("Tagging", done + source.done, total)
+        done += source.done
+    if held:
+        yield Corpus.concatenate(held)
+    progress.report("Tagging", done, total)

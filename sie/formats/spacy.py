@@ -1,0 +1,240 @@
+"""spaCy's DocBin files, read and written as the arrays that they hold, with no Doc made.
+
+Entities are `doc.ents`, and the span group "sc" where they overlap.
+"""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sie.arrays import offsets_of, ranges, row_numbers
+from sie.characters import code_points, to_text
+from sie.corpus import Corpus
+from sie.errors import SieError
+from sie.formats.fields import Changes
+from sie.formats.source import Source
+from sie.jit import Array
+from sie.spans import Spans
+from sie.tokens import Tokens
+from sie.vocabulary import Column
+
+try:
+    import srsly
+    from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH, SENT_START, TAG
+    from spacy.strings import get_string_id
+except ImportError:
+    raise SieError('.spacy files need spaCy. Install it with pip install "sie[spacy]".') from None
+
+LARGEST = 1 << 32
+"""Bytes of an unpacked file."""
+
+_GROUP = "sc"
+_SPAN = struct.Struct(">QQQllll")  # id, kb_id, label, start, end, start_char, end_char
+_INSIDE, _OUTSIDE, _BEGIN = 1, 2, 3
+_ATTRS = [ORTH, TAG, ENT_IOB, ENT_TYPE, SENT_START]
+
+
+def read(source: Source) -> Iterator[Corpus]:
+    unpacker = zlib.decompressobj()
+    data = source.data()
+    try:
+        data = unpacker.decompress(data, LARGEST)
+        corpus = _corpus(source, srsly.msgpack_loads(data)) if unpacker.eof else None
+    except (zlib.error, struct.error, ValueError, LookupError, TypeError, AttributeError):
+        corpus = None
+    if corpus is None:
+        raise source.error(
+            None, f"This is no whole DocBin of under {LARGEST >> 30} GiB. Save it again from spaCy."
+        )
+    yield corpus
+
+
+def _corpus(source: Source, saved: dict[str, Any]) -> Corpus:
+    lengths = np.frombuffer(saved["lengths"], np.int32)
+    table = np.frombuffer(saved["tokens"], np.uint64).reshape(-1, len(saved["attrs"]))
+    if lengths.sum() != len(table) or (lengths < 0).any() or len(saved["spaces"]) != len(table):
+        raise ValueError
+    runs = offsets_of(lengths)
+    names = {get_string_id(string): string for string in [*saved["strings"], ""]}
+
+    def values(attribute: int) -> Array:
+        if attribute not in saved["attrs"]:
+            return np.zeros(len(table), np.uint64)
+        return table[:, saved["attrs"].index(attribute)]
+
+    def strings(keys: Array) -> Column:
+        distinct = np.unique(keys)
+        known = Column.from_strings([names[key] for key in distinct.tolist()])
+        return known.take(np.searchsorted(distinct, keys))
+
+    words, spaces = strings(values(ORTH)), np.frombuffer(saved["spaces"], bool)
+    ids = _ids(source, saved, len(lengths))
+    corpus, start, end = _text(words, spaces, runs, ids)
+    # White space is a token to spaCy, but none here.
+    real = np.array([bool(word.strip()) for word in words.vocabulary.strings], bool)[words.ids]
+    number = offsets_of(real)
+    found = {*_entities(values(ENT_IOB), values(ENT_TYPE), runs), *_grouped(saved, runs)}
+    first, last = (number[np.array([span[i] for span in found], np.int64)] for i in (0, 1))
+    triples = zip(first.tolist(), last.tolist(), [names[span[2]] for span in found], strict=True)
+    spans = Spans.of({span for span in triples if span[0] < span[1] and span[2]})
+    opens = np.setdiff1d(number[:-1][values(SENT_START) == 1], ranges(spans.start + 1, spans.end))
+    sentences = np.union1d(opens, number[runs])
+    kept, tags = np.flatnonzero(real), values(TAG)
+    columns = {"pos": strings(tags[kept])} if len(kept) and tags[kept].all() else {}
+    tokens = Tokens(words.take(kept), sentences, np.searchsorted(sentences, number[runs]), columns)
+    flags = saved.get("flags")
+    if flags and all(flag.get("has_unknown_spaces") for flag in flags):
+        return Corpus.from_tokens(tokens, spans, ids)
+    corpus = replace(corpus, tokens=tokens, token_start=start[kept], token_end=end[kept])
+    return corpus.with_token_spans(spans)
+
+
+def _ids(source: Source, saved: dict[str, Any], count: int) -> list[str]:
+    ids = source.document_ids(range(1, count + 1))
+    for number, data in enumerate(saved.get("user_data") or ()):
+        if data:
+            ids[number] = str(srsly.msgpack_loads(data, use_list=False).get("id", ids[number]))
+    return ids
+
+
+def _text(words: Column, spaces: Array, runs: Array, ids: list[str]) -> tuple[Corpus, Array, Array]:
+    """The documents' text, and each token's start and end in it."""
+    edges = words.vocabulary.offsets
+    sizes = np.diff(edges)[words.ids]
+    position = offsets_of(sizes + spaces)
+    start, offsets = position[:-1] + row_numbers(runs), position[runs] + np.arange(len(runs))
+    chars = np.full(offsets[-1], ord(" "), np.uint32)
+    chars[offsets[1:] - 1] = ord("\n")
+    letters = ranges(edges[words.ids], edges[words.ids + 1])
+    chars[ranges(start, start + sizes)] = words.vocabulary.chars[letters]
+    return Corpus(to_text(chars), offsets, ids), start, start + sizes
+
+
+def _entities(iob: Array, types: Array, runs: Array) -> Iterator[tuple[int, int, int]]:
+    inside = (iob == _INSIDE) | (iob == _BEGIN)
+    cut = np.ones(len(iob) + 1, bool)
+    cut[1:-1] = (iob[1:] != _INSIDE) | ~inside[:-1]
+    cut[runs] = True
+    start, end = np.flatnonzero(cut[:-1] & inside), np.flatnonzero(cut[1:] & inside) + 1
+    return zip(start.tolist(), end.tolist(), types[start].tolist(), strict=True)
+
+
+def _grouped(saved: dict[str, Any], runs: Array) -> Iterator[tuple[int, int, int]]:
+    for document, data in enumerate(saved.get("span_groups") or ()):
+        groups = srsly.msgpack_loads(data) if len(data) > 1 else ()
+        for packed in groups:  # A list in old files; now each group maps to its keys.
+            group = srsly.msgpack_loads(packed)
+            if _GROUP in (groups[packed] if isinstance(groups, dict) else [group["name"]]):
+                first, last = runs[document : document + 2].tolist()
+                for _, _, label, start, end, _, _ in map(_SPAN.unpack, group["spans"]):
+                    if not 0 <= start <= end <= last - first:
+                        raise ValueError
+                    yield first + start, first + end, label
+
+
+class _Piece(NamedTuple):
+    tokens: bytes
+    spaces: bytes
+    lengths: bytes
+    strings: list[str]
+    flags: list[dict[str, bool]]
+    span_groups: list[bytes]
+    user_data: list[bytes]
+
+
+def render(corpus: Corpus, changes: Changes) -> _Piece:
+    tokens, chars = corpus.split, code_points(corpus.text)
+    start, end, spaces, own = _with_white_space(corpus, chars)
+    words = Column.from_slices(chars, start, end)
+    runs = np.searchsorted(start, corpus.offsets)
+    strings = [*corpus.spans.labels]
+
+    def keys(column: Column) -> Array:
+        names = [name.encode(errors="replace").decode() for name in column.vocabulary.strings]
+        strings.extend(names)
+        return np.array(list(map(get_string_id, names)), np.uint64)[column.ids]
+
+    table = np.zeros((len(start), len(_ATTRS)), np.uint64)
+    orth, tag, iob, kind, opens = table.T
+    orth[:] = keys(words)
+    if "pos" in tokens.columns:
+        tag[own] = keys(tokens.columns["pos"])
+    opens.view(np.int64)[:] = -1
+    opens[own[tokens.sentences[:-1][np.diff(tokens.sentences) > 0]]] = 1
+    labels = np.array(list(map(get_string_id, corpus.spans.labels)), np.uint64)
+    first = np.searchsorted(end, corpus.spans.start, "right")
+    spans = replace(corpus.spans, start=first, end=np.searchsorted(start, corpus.spans.end))
+    spans = spans.take(spans.start < spans.end)
+    flat = spans.without_overlaps()
+    inside = ranges(flat.start, flat.end)
+    iob[:], iob[inside], iob[flat.start] = _OUTSIDE, _INSIDE, _BEGIN
+    kind[inside] = np.repeat(labels[flat.label], flat.end - flat.start)
+    groups = [srsly.msgpack_dumps([])] * len(corpus)
+    if len(flat) < len(spans):
+        changes[
+            f'Put {{}} overlapping spans only in doc.spans["{_GROUP}"], which has all spans.'
+        ] += len(spans) - len(flat)
+        groups = list(_groups(spans, labels, runs, offsets_of(end - start + spaces), end - start))
+    return _Piece(
+        table.tobytes(),
+        spaces.tobytes(),
+        np.diff(runs).astype(np.int32).tobytes(),
+        strings,
+        [{"has_unknown_spaces": not corpus.has_spacing}] * len(corpus),
+        groups,
+        [
+            srsly.msgpack_dumps({"id": name.encode(errors="replace").decode()})
+            for name in corpus.ids
+        ],
+    )
+
+
+def _with_white_space(corpus: Corpus, chars: Array) -> tuple[Array, Array, Array, Array]:
+    """spaCy's tokens: starts, ends, whether a space follows, and where our own tokens are.
+
+    Whatever lies between our tokens, other than one space after a token, is a token too.
+    """
+    start, end = corpus.token_start, corpus.token_end
+    if not corpus.has_spacing:
+        return start, end, np.ones(len(start), bool), np.arange(len(start))
+    spaces = chars[end] == ord(" ")
+    gap_start = np.sort(np.concatenate([corpus.offsets[:-1], end + spaces]), kind="stable")
+    gap_end = np.sort(np.concatenate([start, corpus.offsets[1:] - 1]), kind="stable")
+    gap_start, gap_end = gap_start[gap_start < gap_end], gap_end[gap_start < gap_end]
+    at = np.searchsorted(start, gap_start)
+    own = np.arange(len(start)) + np.searchsorted(gap_start, start)
+    return (
+        np.insert(start, at, gap_start),
+        np.insert(end, at, gap_end),
+        np.insert(spaces, at, 0),
+        own,
+    )
+
+
+def _groups(
+    spans: Spans, labels: Array, runs: Array, position: Array, sizes: Array
+) -> Iterator[bytes]:
+    """Each document's packed span groups. `position` is a token's first character."""
+    edges = np.searchsorted(spans.start, runs)
+    first = np.repeat(runs[:-1], np.diff(edges))
+    start, last = position[spans.start] - position[first], spans.end - 1
+    end = position[last] + sizes[last] - position[first]
+    columns = (labels[spans.label], spans.start - first, spans.end - first, start, end)
+    packed = [_SPAN.pack(0, 0, *row) for row in zip(*(c.tolist() for c in columns), strict=True)]
+    for a, b in zip(edges.tolist(), edges[1:].tolist(), strict=False):
+        group = srsly.msgpack_dumps({"name": _GROUP, "attrs": {}, "spans": packed[a:b]})
+        yield srsly.msgpack_dumps({group: [_GROUP]})
+
+
+def join(pieces: list[_Piece]) -> bytes:
+    saved: dict[str, Any] = {"version": "0.1", "attrs": list(map(int, _ATTRS))}
+    for name in ("tokens", "spaces", "lengths"):
+        saved[name] = b"".join(getattr(piece, name) for piece in pieces)
+    for name in ("strings", "flags", "span_groups", "user_data"):
+        saved[name] = [item for piece in pieces for item in getattr(piece, name)]
+    saved.update(strings=sorted(set(saved["strings"])), cats=[{}] * len(saved["flags"]))
+    return zlib.compress(srsly.msgpack_dumps(saved), 1)

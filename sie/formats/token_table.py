@@ -1,0 +1,159 @@
+"""CSV with a token a row, as on Kaggle. Every cell is a string."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from sie.corpus import Corpus
+from sie.formats.layout import EXTRAS, name_columns
+from sie.formats.source import Source
+from sie.formats.tags import spans_of
+from sie.jit import Array
+from sie.tokens import Tokens
+from sie.vocabulary import Column
+
+_HEADINGS = {
+    "word": "word words token tokens form",
+    "tag": "ner nertag nertags netag tag tags label labels entity entitytag bio iob biotag iobtag",
+    "pos": "pos postag postags upos",
+    "lemma": "lemma",
+    "chunk": "chunk chunktag chunktags",
+    "sentence": "sentence sentenceid sentenceidx sentenceno sentencenumber sent sentid",
+    "document": "document documentid doc docid",
+}
+_DELIMITERS = ",;\t|"
+_ROWS = 1 << 18
+"""Rows in a batch to tag, before those that finish its last sentence."""
+
+
+class Header(NamedTuple):
+    line: int
+    delimiter: str
+    columns: dict[str, int]
+
+
+def find_header(text: str, needs_tags: bool = False) -> Header | None:
+    """The row that names the columns, which may come after a title."""
+    for number, line in enumerate(text[:2000].splitlines()[:10], 1):
+        for delimiter in (d for d in _DELIMITERS if d in line and len(line) < 300):
+            cells = [re.sub(r"[\s\"#_.-]", "", cell.lower()) for cell in line.split(delimiter)]
+            columns: dict[str, int] = {}
+            for name, headings in _HEADINGS.items():
+                if found := [
+                    cells.index(heading) for heading in headings.split() if heading in cells
+                ]:
+                    columns[name] = found[0]
+            if "word" in columns and ("tag" in columns if needs_tags else len(columns) > 1):
+                return Header(number, delimiter, columns)
+    return None
+
+
+def read(source: Source) -> Iterator[Corpus]:
+    header = find_header(source.head) or _headless(source)
+    if source.columns:
+        header = header._replace(columns={n: i for i, n in enumerate(source.columns) if n != "_"})
+    if "word" not in header.columns or (source.annotated and "tag" not in header.columns):
+        raise source.error(
+            header.line or 1,
+            "A CSV file needs a token a row, under a header such as Sentence #,Word,POS,Tag.",
+        )
+    # A tab-separated file quotes only if a spreadsheet saved it.
+    quoted = header.delimiter != "\t" or re.search(r'(^|\t)"[^\t\n]+"(\t|\r?$)', source.head, re.M)
+    lines = chain.from_iterable(io.StringIO(block) for _, block in source.blocks())
+    reader = csv.reader(
+        islice(lines, header.line, None),
+        delimiter=header.delimiter,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+    )
+    line, count, held = header.line + 1, 0, []
+    try:
+        while rows := held + list(islice(reader, _ROWS if source.to_tag else None)):
+            held = _finish_sentence(rows, reader, header.columns.get("sentence"))
+            yield (corpus := _corpus(source, rows, header.columns, line, count))
+            line, count = line + len(rows), count + len(corpus)
+    except csv.Error as error:
+        problem = f"This is not valid CSV ({error}). Look above it for a stray quotation mark."
+        raise source.error(header.line + reader.line_num, problem) from None
+
+
+def _headless(source: Source) -> Header:
+    lines = [line for line in source.head[:20000].splitlines() if line.strip(_DELIMITERS + " ")]
+    delimiter = max(_DELIMITERS, key=lambda d: sum(d in line for line in lines))
+    rows = list(csv.reader(lines[:400], delimiter=delimiter, skipinitialspace=True))
+    names = name_columns(rows, bool(source.labels))
+    # Without a header, only a word and its tag are sure.
+    return Header(0, delimiter, {"word": 0, "tag": 1} if names == ["word", "tag"] else {})
+
+
+def _finish_sentence(
+    rows: list[list[str]], reader: Iterator[list[str]], at: int | None
+) -> list[list[str]]:
+    """Adds the rest of the last sentence to `rows`. Returns the row after it, if there is one."""
+    for row in islice(reader, _ROWS):
+        if at is None:
+            if not any(row):
+                return [row]
+        elif row[at : at + 1] not in ([], [""], rows[-1][at : at + 1]):
+            return [row]
+        rows.append(row)
+    return []
+
+
+def _corpus(
+    source: Source, rows: list[list[str]], at: dict[str, int], line: int, count: int
+) -> Corpus:
+    """`line` is that of the first row, and `count` the number of documents before it."""
+    width = max(at.values()) + 1
+    if min(map(len, rows)) < width:
+        rows = [row + [""] * (width - len(row)) for row in rows]
+    columns = {name: _column(list(map(itemgetter(i), rows))) for name, i in at.items()}
+    broken = np.array(["\n" in word for word in columns["word"].vocabulary.strings])
+    if broken.any():
+        raise source.error(
+            line + int(np.argmax(broken[columns["word"].ids])),
+            'This token runs on over several lines. Write a quotation mark as """".',
+        )
+    used = _filled(columns["word"]) | _filled(columns.get("tag", columns["word"]))
+    kept = np.flatnonzero(used)
+    if len(kept) < len(rows):
+        columns = {name: column.take(kept) for name, column in columns.items()}
+    opens = _changes(columns["sentence"]) if "sentence" in at else np.diff(kept, prepend=-2) > 1
+    marked = "document" in at
+    new = _changes(columns["document"]) if marked else np.arange(len(kept)) == 0
+    sentences = np.append(np.flatnonzero(opens | new), len(kept))
+    first = np.flatnonzero(new)
+    documents = np.searchsorted(sentences, np.append(first, len(kept)))
+    extras = {name: columns[name] for name in EXTRAS if name in columns}
+    tokens, spans = Tokens(columns["word"], sentences, documents, extras, marked), None
+    if "tag" in at and not source.to_tag:
+        spans = spans_of(source, columns["tag"], sentences, lambda token: line + int(kept[token]))
+    ids = source.document_ids(range(count + 1, count + len(first) + 1))
+    return Corpus.from_tokens(
+        tokens, spans, columns["document"].take(first).strings() if marked else ids
+    )
+
+
+def _column(cells: list[str]) -> Column:
+    """Without the spaces around cells."""
+    column = Column.from_strings(cells)
+    clean = Column.from_strings([cell.strip(" \t") for cell in column.vocabulary.strings])
+    return Column(clean.ids[column.ids], clean.vocabulary)
+
+
+def _filled(column: Column) -> Array:
+    return (np.diff(column.vocabulary.offsets) > 0)[column.ids]
+
+
+def _changes(column: Column) -> Array:
+    """Where an id is new. It may stand in every row, or only in the first."""
+    filled, new = np.flatnonzero(_filled(column)), np.zeros(len(column), bool)
+    new[filled] = np.diff(column.ids[filled], prepend=-1) != 0
+    new[:1] = True
+    return new

@@ -1,0 +1,156 @@
+"""Chooses an output's format, and writes batches to it: whole or not at all."""
+
+import gzip
+import logging
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sie import files
+from sie.errors import SieError
+from sie.files import PathLike
+from sie.formats.names import JSON_FORMATS, SCHEME_NAMES, SUFFIXES, checked_name
+from sie.formats.reading import input_files
+from sie.formats.source import suffix_of
+
+if TYPE_CHECKING:
+    from sie.corpus import Corpus
+
+_MODULES = {
+    **dict.fromkeys(("conll", *SCHEME_NAMES), "conll_output"),
+    **{name: name.replace("-", "_") for name in (*JSON_FORMATS, "brat", "spacy")},
+    "csv": "entity_table",
+}
+WRITE_FORMATS = tuple(_MODULES)
+_WITH_TOKENS = ("conll", *SCHEME_NAMES, "huggingface", "prodigy", "spacy")
+
+Piece = tuple[Any, Counter[str]]
+"""A rendered batch, and the counts of what the format could not hold."""
+
+
+class Writer:
+    """Any thread may `render` batches; one must `put` the pieces, in order.
+
+    A format's module has `render(corpus, changes)`. It may have a HEADER, a SEPARATOR between
+    pieces and a FOOTER; or `join(pieces)`, if its file cannot be written bit by bit.
+    """
+
+    def __init__(self, file: Any, format: str, packed: bool) -> None:
+        self._file, self._format, self._packed = file, format, packed
+        self._module = import_module(f"sie.formats.{_MODULES[format]}")
+        self._render = self._module.render
+        if format in SCHEME_NAMES:
+            self._render = partial(self._render, scheme=format)
+        self._held: list[Any] | None = [] if hasattr(self._module, "join") else None
+        self._changes: Counter[str] = Counter()
+        self._started = False
+
+    def render(self, batch: "Corpus") -> Piece:
+        changes: Counter[str] = Counter()
+        if not len(batch):
+            return None, changes
+        if self._format in _WITH_TOKENS and batch.tokens is None:
+            from sie.formats.splitting import with_tokens
+
+            batch = with_tokens(batch)
+        content = self._render(batch, changes)
+        return self._pack(content) if isinstance(content, bytes) else content, changes
+
+    def put(self, piece: Piece) -> None:
+        content, changes = piece
+        self._changes += changes
+        if content is None:
+            return
+        if self._held is not None:
+            self._held.append(content)
+            return
+        self._put_fixed("SEPARATOR" if self._started else "HEADER")
+        self._started = True
+        self._file.write(content)
+        if isinstance(content, bytes):
+            self._file.flush()
+
+    def _pack(self, data: bytes) -> bytes:
+        """A gzip file may have many members, so each thread packs its own batch."""
+        return gzip.compress(data, 2, mtime=0) if self._packed else data
+
+    def _put_fixed(self, name: str) -> None:
+        if data := getattr(self._module, name, b""):
+            self._file.write(self._pack(data))
+
+    def _finish(self) -> None:
+        if self._held is not None:
+            self._file.write(self._pack(self._module.join(self._held)))
+        elif not self._started:
+            self.put((self._pack(b"") if self._format != "brat" else [], Counter()))
+        self._put_fixed("FOOTER")
+
+
+@contextmanager
+def writer(
+    path: PathLike, format: str | None = None, inputs: Iterable[PathLike] = ()
+) -> Iterator[Writer]:
+    """Writes to `path`, or to standard output for "-". No file of `inputs` is replaced."""
+    format = _format_of(path, format)
+    packed = os.fspath(path).lower().endswith(".gz") and format != "brat"
+    with _opened(path, format, inputs) as file:
+        output = Writer(file, format, packed)
+        yield output
+        output._finish()
+    for message, count in output._changes.items():
+        logging.getLogger(__package__).warning("%s: %s", path, message.format(count))
+
+
+def write(corpus: "Corpus", path: PathLike, *, format: str | None = None) -> None:
+    """Writes a corpus in the format that is given, or that the name of `path` stands for."""
+    write_stream([corpus], path, format=format)
+
+
+def write_stream(batches: Iterable["Corpus"], path: PathLike, *, format: str | None = None) -> None:
+    with writer(path, format) as output:
+        for batch in batches:
+            output.put(output.render(batch))
+
+
+def needs_tokens(path: PathLike, format: str | None = None) -> bool:
+    """Whether that output holds tokens. Text that has none is split as it is written."""
+    return _format_of(path, format) in _WITH_TOKENS
+
+
+def _format_of(path: PathLike, format: str | None) -> str:
+    if name := checked_name(format, WRITE_FORMATS, "--to"):
+        return name
+    target = Path(path)
+    if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+        return "brat"
+    if (name := SUFFIXES.get(suffix_of(target), "")) in WRITE_FORMATS:
+        return name
+    if (
+        os.fspath(path) == "-"
+        or (target.exists() and not target.is_file())
+        or target.parent == Path("/dev")
+    ):
+        return "jsonl"
+    raise SieError(
+        f"{path}: Its name does not tell which format to write. End it in .jsonl, .conll, .csv, "
+        f".json or .spacy, or use --to with one of {', '.join(WRITE_FORMATS)}."
+    )
+
+
+def _opened(path: PathLike, format: str, inputs: Iterable[PathLike]) -> AbstractContextManager[Any]:
+    if format != "brat":
+        return nullcontext(sys.stdout.buffer) if os.fspath(path) == "-" else files.writing(path)
+    from sie.formats.folders import writing_folder
+
+    if os.fspath(path) == "-":
+        raise SieError("brat is a folder of files, so it cannot go to standard output. Name one.")
+    target, read = Path(path), input_files(inputs)
+    if target.suffix == ".ann" and not target.is_dir():
+        return writing_folder(target.parent, target.stem, read)
+    return writing_folder(target, None, read)

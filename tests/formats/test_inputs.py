@@ -1,0 +1,46 @@
+"""The awkward files in tests/inputs, each with the outcome that its expected.json gives."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+import sie
+
+CASES = sorted(path.parent for path in Path(__file__).parents[1].glob("inputs/*/expected.json"))
+
+
+def check(case, folder, name):
+    expected = json.loads((case / "expected.json").read_bytes())
+    labels = expected["args"][1].split(",") if "args" in expected else None
+    path = folder / name(expected["input"])
+    if "error" in expected:
+        with pytest.raises(sie.SieError) as error:
+            sie.read(path, labels=labels)
+        message = str(error.value).removeprefix(str(path))
+        assert all(part in message for part in expected["error"])
+        assert "\n" not in message
+        return
+    sie.write(sie.read(path, labels=labels), folder / "out.jsonl")
+    documents = [json.loads(line) for line in (folder / "out.jsonl").read_text().splitlines()]
+    entities = [(document["text"], e) for document in documents for e in document["entities"]]
+    assert [[e["label"], e["text"]] for _, e in entities] == expected["entities"]
+    assert all(text[e["start"] : e["end"]] == e["text"] for text, e in entities)
+    assert len(documents) == expected.get("documents", len(documents))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+@pytest.mark.parametrize("saved", ["as it is", "gzipped", "without a suffix"])
+def test_each_case_gives_its_expected_outcome(case, saved, tmp_path):
+    def name(given):
+        if saved == "without a suffix" and not case.name.startswith("brat"):
+            return "input"
+        return f"{given}.gz" if saved == "gzipped" else given
+
+    for file in case.glob("input.*"):
+        data = file.read_bytes()
+        (tmp_path / name(file.name)).write_bytes(
+            gzip.compress(data) if saved == "gzipped" else data
+        )
+    check(case, tmp_path, name)
