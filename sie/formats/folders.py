@@ -3,7 +3,7 @@
 import re
 import secrets
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -42,7 +42,7 @@ def _safe(name: str) -> str:
 
 
 @contextmanager
-def writing_folder(target: Path, stem: str | None, inputs: Collection[Path]) -> Iterator[Folder]:
+def writing_folder(target: Path, stem: str | None) -> Iterator[Folder]:
     if target.exists() and not target.is_dir():
         raise SieError(f"{target} is a file, but brat needs a folder. Name another output.")
     target = target.resolve()
@@ -52,20 +52,18 @@ def writing_folder(target: Path, stem: str | None, inputs: Collection[Path]) -> 
     try:
         yield Folder(stage, stem)
         if target.exists():
-            _move_in(stage, target, inputs)
+            _move_in(stage, target)
         else:
             stage.rename(target)
     finally:
         shutil.rmtree(stage, ignore_errors=True)
 
 
-def _move_in(stage: Path, target: Path, inputs: Collection[Path]) -> None:
+def _move_in(stage: Path, target: Path) -> None:
     names = [file.name for file in stage.iterdir()]
-    read = {path.resolve() for path in inputs}
     for path in (target / name for name in names):
-        if path.is_dir() or path in read:
-            what = "a folder" if path.is_dir() else "an input"
-            raise SieError(f"{path} is {what}, and would be replaced. Name another output.")
+        if path.is_dir():
+            raise SieError(f"{path} is a folder, where a file should go. Name another output.")
     earlier = stage / ".earlier"
     earlier.mkdir()
     try:

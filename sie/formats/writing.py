@@ -16,7 +16,6 @@ from sie import files
 from sie.errors import SieError
 from sie.files import PathLike
 from sie.formats.names import JSON_FORMATS, SCHEME_NAMES, SUFFIXES, checked_name
-from sie.formats.reading import input_files
 from sie.formats.source import suffix_of
 
 if TYPE_CHECKING:
@@ -93,13 +92,11 @@ class Writer:
 
 
 @contextmanager
-def writer(
-    path: PathLike, format: str | None = None, inputs: Iterable[PathLike] = ()
-) -> Iterator[Writer]:
-    """Writes to `path`, or to standard output for "-". No file of `inputs` is replaced."""
+def writer(path: PathLike, format: str | None = None) -> Iterator[Writer]:
+    """Writes to `path`, or to standard output for "-"."""
     format = _format_of(path, format)
     packed = os.fspath(path).lower().endswith(".gz") and format != "brat"
-    with _opened(path, format, inputs) as file:
+    with _opened(path, format) as file:
         output = Writer(file, format, packed)
         yield output
         output._finish()
@@ -143,14 +140,14 @@ def _format_of(path: PathLike, format: str | None) -> str:
     )
 
 
-def _opened(path: PathLike, format: str, inputs: Iterable[PathLike]) -> AbstractContextManager[Any]:
+def _opened(path: PathLike, format: str) -> AbstractContextManager[Any]:
     if format != "brat":
         return nullcontext(sys.stdout.buffer) if os.fspath(path) == "-" else files.writing(path)
     from sie.formats.folders import writing_folder
 
     if os.fspath(path) == "-":
         raise SieError("brat is a folder of files, so it cannot go to standard output. Name one.")
-    target, read = Path(path), input_files(inputs)
+    target = Path(path)
     if target.suffix == ".ann" and not target.is_dir():
-        return writing_folder(target.parent, target.stem, read)
-    return writing_folder(target, None, read)
+        return writing_folder(target.parent, target.stem)
+    return writing_folder(target, None)

@@ -1,0 +1,178 @@
+"""Times each reader and writer beside spaCy's way to do the same, and beside reading the bytes.
+
+SIE_CORPORA=... python benchmarks/formats.py [--quick]
+"""
+
+import csv
+import html
+import io
+import json
+import logging
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import spacy
+from common import corpus_file, publish
+from spacy.tokens import Doc, DocBin
+from spacy.training.converters import conll_ner_to_docs
+
+import sie
+from sie import formats
+from sie.entities import entities_of
+
+WRITTEN = {
+    "conll": "out.conll",
+    "jsonl": "out.jsonl",
+    "doccano": "doccano.jsonl",
+    "prodigy": "prodigy.jsonl",
+    "label-studio": "tasks.json",
+    "huggingface": "hf.jsonl",
+    "spacy": "out.spacy",
+    "brat": "brat",
+    "csv": "entities.csv",
+}
+
+
+class Row(NamedTuple):
+    name: str
+    seconds: float
+    peer: str
+    peer_seconds: float
+    bytes_seconds: float
+
+
+def best(work: Callable[[], object], patience: float = 1.0) -> float:
+    """The shortest of up to five runs, stopping once `patience` seconds are spent."""
+    times: list[float] = []
+    while len(times) < 5 and sum(times) < patience:
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    return min(times)
+
+
+def read_bytes(path: Path) -> None:
+    for file in path.iterdir() if path.is_dir() else [path]:
+        file.read_bytes()
+
+
+def spacy_routes(scratch: Path) -> Callable[[str], tuple[str, float]]:
+    """spaCy's time for a job, by name. It has no converter for the annotation tools' exports,
+    so its own JSON stands for them."""
+    vocab = spacy.blank("xx").vocab
+    docs = list(DocBin().from_disk(scratch / WRITTEN["spacy"]).get_docs(vocab))
+    own_json = scratch / "spacy.jsonl"
+
+    def read_columns() -> object:
+        text = (scratch / WRITTEN["conll"]).read_text()
+        with redirect_stdout(io.StringIO()):
+            return list(conll_ner_to_docs(text, n_sents=10, no_print=True))
+
+    def read_tags() -> object:
+        with (scratch / WRITTEN["huggingface"]).open() as lines:
+            return [Doc(vocab, r["tokens"], ents=r["ner_tags"]) for r in map(json.loads, lines)]
+
+    def read_json() -> object:
+        with own_json.open() as lines:
+            return [Doc(vocab).from_json(json.loads(line)) for line in lines]
+
+    def write_json() -> None:
+        own_json.write_text("".join(json.dumps(doc.to_json()) + "\n" for doc in docs))
+
+    def write_tags() -> None:
+        rows = (f"{t.text}\t{t.ent_iob_}-{t.ent_type_}\n" for doc in docs for t in doc)
+        (scratch / "spacy.conll").write_text("".join(rows))
+
+    routes = {
+        "read columns": ("conll_ner_to_docs", read_columns),
+        "read tags": ("Doc(words, ents)", read_tags),
+        "read offsets": ("Doc.from_json", read_json),
+        "read spacy": (
+            "DocBin.get_docs",
+            lambda: list(DocBin().from_disk(scratch / WRITTEN["spacy"]).get_docs(vocab)),
+        ),
+        "write tags": ("a loop over tokens", write_tags),
+        "write offsets": ("Doc.to_json", write_json),
+        "write spacy": ("DocBin.to_disk", lambda: DocBin(docs=docs).to_disk(scratch / "own.spacy")),
+    }
+    return cache(lambda job: (f"spaCy: {routes[job][0]}", best(routes[job][1])))
+
+
+def write_others(corpus: sie.Corpus, scratch: Path) -> dict[str, Path]:
+    """The corpus in the formats that are only read."""
+    names = {"pubtator": "in.pubtator", "timex2": "in.sgml", "csv": "in.csv", "text": "in.txt"}
+    paths = {format: scratch / name for format, name in names.items()}
+    with paths["pubtator"].open("w") as pubtator, paths["timex2"].open("w") as sgml:
+        for n, (text, entities) in enumerate(zip(corpus.texts(), entities_of(corpus), strict=True)):
+            pubtator.write(f"{n}|t|" + text.replace("\n", " ") + f"\n{n}|a|\n")
+            sgml.write("<DOC><TEXT>")
+            at = 0
+            for start, end, label, quote, _ in entities:
+                pubtator.write(f"{n}\t{start}\t{end}\t{quote}\t{label}\t-\n")
+                sgml.write(f"{html.escape(text[at:start])}<TIMEX2>{html.escape(quote)}</TIMEX2>")
+                at = end
+            sgml.write(f"{html.escape(text[at:])}</TEXT></DOC>\n")
+    with paths["csv"].open("w") as file, (scratch / WRITTEN["huggingface"]).open() as lines:
+        table = csv.writer(file)
+        table.writerow(["Sentence #", "Word", "Tag"])
+        for n, record in enumerate(map(json.loads, lines)):
+            table.writerows((n, *row) for row in zip(record["tokens"], record["ner_tags"], strict=True))
+    paths["text"].write_text(corpus.text)
+    return {**paths, "lines": paths["text"]}
+
+
+def measure(column_file: Path, scratch: Path) -> Iterator[Row]:
+    """A row for each reader and writer, on the corpus in `column_file`."""
+    logging.getLogger("sie.formats").setLevel(logging.ERROR)
+    corpus = sie.read(column_file)
+    paths = {format: scratch / name for format, name in WRITTEN.items()}
+    for format, path in paths.items():
+        sie.write(corpus, path, format=format)
+    peer = spacy_routes(scratch)
+    for format, path in paths.items():
+        job = {"conll": "tags", "huggingface": "tags", "spacy": "spacy"}.get(format, "offsets")
+        seconds = best(partial(sie.write, corpus, path, format=format))
+        yield Row(f"write {format}", seconds, *peer(f"write {job}"), best(partial(read_bytes, path)))
+    for format, path in (paths | write_others(corpus, scratch)).items():
+        raw = best(partial(read_bytes, path))
+        if format in ("text", "lines"):
+            seconds = best(partial(lambda p, f: list(formats.stream(p, format=f)), path, format))
+            yield Row(f"read {format}", seconds, "Path.read_text", best(path.read_text), raw)
+            continue
+        jobs = {"conll": "columns", "csv": "columns", "huggingface": "tags", "spacy": "spacy"}
+        seconds = best(partial(sie.read, path))
+        yield Row(f"read {format}", seconds, *peer(f"read {jobs.get(format, 'offsets')}"), raw)
+
+
+def main() -> None:
+    usual = sie.read(corpus_file("conll2002-nl", "train"))
+    sizes = {"10 sentences": usual.take_sentences(np.arange(10)), "Usual": usual}
+    if "--quick" not in sys.argv:
+        sizes["Ten times"] = sie.Corpus.concatenate([usual] * 10)
+    results = []
+    for corpus in sizes.values():
+        with tempfile.TemporaryDirectory() as folder:
+            sie.write(corpus, Path(folder, "corpus.conll"))
+            results.append(list(measure(Path(folder, "corpus.conll"), Path(folder))))
+    table = [
+        [
+            rows[0].name,
+            rows[0].peer,
+            *(f"{1000 * row.seconds:.1f} ({row.peer_seconds / row.seconds:.1f}x)" for row in rows),
+            f"{1000 * rows[1].bytes_seconds:.1f}",
+        ]
+        for rows in zip(*results, strict=True)
+    ]
+    header = ["Job", "Peer", *(f"{size}, ms" for size in sizes), "Reading the usual bytes, ms"]
+    publish("formats.md", "speed", header, table)
+
+
+if __name__ == "__main__":
+    main()
