@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ from sie.errors import SieError
 from sie.files import PathLike
 from sie.spans import Spans
 from sie.tokeniser import Tokeniser
+from sie.tokeniser.pieces import has_long_document, in_pieces
 from sie.tokens import Tokens
 
 if TYPE_CHECKING:
@@ -74,21 +76,23 @@ class Model:
 
         `min_confidence` replaces the engine's own threshold; only `joint` can go below it.
         """
+        if has_long_document(corpus):
+            return in_pieces(partial(self.annotate, min_confidence=min_confidence), corpus)
         if corpus.tokens is None:
             corpus = self.tokeniser.split(corpus)
         return corpus.with_token_spans(self.find(corpus.split, min_confidence))
 
     def find(self, tokens: Tokens, min_confidence: float | None = None) -> Spans:
         """Token spans. POS tags come from the model's own tagger if the tokens have none."""
+        if self.pos_tagger is not None and "pos" in self.engine.columns:
+            pos = self.pos_tagger.column(tokens)
+            tokens = replace(tokens, columns={**tokens.columns, "pos": pos})
         for name in self.engine.columns:
-            if name in tokens.columns:
-                continue
-            if name != "pos" or self.pos_tagger is None:
+            if name not in tokens.columns:
                 raise SieError(
                     f"This model needs a {name} column, which the input lacks. "
                     f"Give it a column file that has one, or train without {name} features."
                 )
-            tokens = replace(tokens, columns={**tokens.columns, name: self.pos_tagger.tag(tokens)})
         spans = self.engine.find(tokens, min_confidence)
         if min_confidence and spans.confidence is not None:
             return spans.take(spans.confidence >= min_confidence)
