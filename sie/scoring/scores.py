@@ -1,7 +1,5 @@
 """Precision, recall and F1 by label."""
 
-import csv
-import io
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,6 +14,7 @@ from sie.scoring import bootstrap
 from sie.scoring.alignment import align
 from sie.scoring.matching import Matches, match_exactly, match_overlapping
 from sie.spans import Spans
+from sie.tsv import to_tsv
 
 
 class Row(NamedTuple):
@@ -68,13 +67,9 @@ class Table:
         return {"labels": labels, "micro": self.micro._asdict()}
 
     def to_tsv(self) -> str:
-        """The text of `scores.tsv`. A label that a spreadsheet would run gets an apostrophe."""
-        text = io.StringIO()
-        for cells in [("label", *Row._fields[:4]), *(_cells(*row) for row in self.rows())]:
-            # The writer quotes the characters of its own line ending, which is then cut off.
-            csv.writer(line := io.StringIO(), "excel-tab").writerow(cells)
-            text.write(line.getvalue()[:-2] + "\n")
-        return text.getvalue()
+        """The text of `scores.tsv`."""
+        rows = [(label, *(f"{x:.2f}" for x in row[:3]), row.support) for label, row in self.rows()]
+        return to_tsv([("label", *Row._fields[:4]), *rows])
 
 
 @dataclass(eq=False, repr=False)
@@ -128,8 +123,3 @@ def _unit_counts(matches: Matches, starts: Array) -> Array:
     gold, predicted = row_of(starts, matches.gold.start), row_of(starts, matches.predicted.start)
     units = gold[matches.found], np.concatenate([gold, predicted])
     return np.column_stack([np.bincount(unit, minlength=len(starts)) for unit in units])
-
-
-def _cells(label: str, row: Row) -> tuple[object, ...]:
-    label = f"'{label}" if label.startswith(tuple("=+-@\t\r")) else label
-    return label, *(f"{value:.2f}" for value in row[:3]), row.support
