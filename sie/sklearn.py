@@ -1,0 +1,123 @@
+"""A scikit-learn estimator over lists of tokens and lists of tags."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from sie import schemes
+from sie.corpus import Corpus
+from sie.errors import SieError
+from sie.files import PathLike
+from sie.scoring import score_spans
+from sie.spans import Spans
+from sie.tokens import Tokens
+from sie.training import NameLists, train
+from sie.vocabulary import Column
+
+Sentences = Iterable[Sequence[str]]
+
+
+class EntityTagger(BaseEstimator):
+    """Learns tags from sentences. The parameters are those of `sie.train`.
+
+    `X` has a list of tokens for each sentence, and `y` a list of tags, in any scheme. After `fit`,
+    `model_` is the `sie.Model`, `scheme_` the scheme of `y`, and `classes_` its tags.
+    """
+
+    def __init__(
+        self,
+        engine: str = "joint",
+        *,
+        seed: int = 0,
+        threads: int | None = None,
+        filter: str | None = None,
+        epsilon: float | None = None,
+        cross_fit: bool = True,
+        pos_corpus: PathLike | None = None,
+        gazetteer: NameLists | None = None,
+        triggers: NameLists | None = None,
+        vectors: PathLike | None = None,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.engine = engine
+        self.seed = seed
+        self.threads = threads
+        self.filter = filter
+        self.epsilon = epsilon
+        self.cross_fit = cross_fit
+        self.pos_corpus = pos_corpus
+        self.gazetteer = gazetteer
+        self.triggers = triggers
+        self.vectors = vectors
+        self.options = options
+
+    def fit(self, X: Sentences, y: Sentences) -> Self:
+        tokens = _tokens(X)
+        tags = _tags(y, tokens)
+        spans = schemes.decode(tags, tokens.sentences)
+        self.model_ = train(Corpus.from_tokens(tokens, spans), **self.get_params())
+        self.classes_ = sorted(tags.vocabulary.strings)
+        given = np.array(tags.vocabulary.strings, object)[tags.ids]
+        self.scheme_ = max(
+            schemes.SCHEMES, key=lambda name: (self._encode(spans, tokens, name) == given).sum()
+        )
+        return self
+
+    def predict(self, X: Sentences) -> list[list[str]]:
+        """A list of tags for each sentence, in the scheme of the training tags."""
+        check_is_fitted(self)
+        tokens = _tokens(X)
+        tags = self._encode(self.model_.find(tokens), tokens, self.scheme_).tolist()
+        return [tags[a:b] for a, b in pairwise(tokens.sentences.tolist())]
+
+    def score(self, X: Sentences, y: Sentences) -> float:
+        """The micro F1 of whole entities, from 0 to 1."""
+        check_is_fitted(self)
+        tokens = _tokens(X)
+        gold = schemes.decode(_tags(y, tokens), tokens.sentences)
+        return score_spans(gold, self.model_.find(tokens)).micro.f1 / 100
+
+    def _encode(self, spans: Spans, tokens: Tokens, scheme: str) -> np.ndarray:
+        """Each token's tag, spelt as in training: `B` or `b_PER` stays so."""
+        spelling = {schemes.parse_tag(tag): tag for tag in self.classes_}
+        tags = schemes.tag_names(spans.labels, scheme)
+        names = np.array([spelling.get(schemes.parse_tag(tag), tag) for tag in tags], object)
+        return names[schemes.encode(spans, tokens.sentences, scheme)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+
+def _tokens(X: Sentences) -> Tokens:
+    try:
+        return Tokens.from_lists(list(X))
+    except TypeError:
+        raise SieError(
+            "Each token must be a string, not a dict of features or a tuple: sie makes its own "
+            "features. Give the words, as [['IL-2', 'binds'], ...]."
+        ) from None
+
+
+def _tags(y: Sentences, tokens: Tokens) -> Column:
+    rows, lengths = list(y), np.diff(tokens.sentences).tolist()
+    if len(rows) != len(lengths):
+        raise SieError(f"X has {len(lengths)} sentences and y has {len(rows)}. Give as many.")
+    try:
+        tags = Tokens.from_lists(rows).words
+    except (TypeError, SieError):
+        raise SieError("y must have a list of strings a sentence, as [['B-PER', 'O']].") from None
+    for number, (row, length) in enumerate(zip(rows, lengths, strict=True)):
+        if len(row) != length:
+            raise SieError(
+                f"X[{number}] has {length} tokens and y[{number}] has {len(row)} tags. "
+                "Give a tag for each token."
+            )
+    return tags
