@@ -1,0 +1,95 @@
+"""Finds entities, then labels them, with boosted trees (Carreras, Màrquez and Padró 2003)."""
+
+from dataclasses import dataclass, replace
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from sie import store
+from sie.arrays import offsets_of, row_of
+from sie.engines import Examples
+from sie.engines.adaboost import labelling, recognition
+from sie.engines.adaboost.labelling import Labeller
+from sie.engines.adaboost.learning import Task, choose, learn
+from sie.engines.adaboost.options import COLUMNS, Options
+from sie.engines.adaboost.recognition import Recogniser
+from sie.gazetteer import Gazetteer
+from sie.jit import Array
+from sie.settings import Settings
+from sie.spans import Spans
+from sie.tokens import Tokens
+
+TAKES = ("pos", "dev", "filter", "gazetteers", "triggers")
+STAGES = {"recognition": recognition, "labelling": labelling}
+TUNING_FOLDS = 5
+
+
+@dataclass(eq=False)
+class AdaBoost:
+    """The two stages, and the user's gazetteer, which they share."""
+
+    recogniser: Recogniser
+    labeller: Labeller
+    gazetteer: Gazetteer | None
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.labeller.labels
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        groups = self.recogniser.features.groups + self.labeller.features.groups
+        return tuple(name for name in COLUMNS if name in groups)
+
+    def find(self, tokens: Tokens, floor: float | None = None) -> Spans:
+        spans, found = self.recogniser.find(tokens)
+        label, chance = self.labeller.label(tokens, spans)
+        return Spans(spans.start, spans.end, label, self.labels, found * chance)
+
+    def state(self) -> store.State:
+        return {name: part and part.state() for name, part in vars(self).items()}
+
+
+def restore(state: store.State) -> AdaBoost:
+    gazetteer = state["gazetteer"] and Gazetteer.restore(state["gazetteer"])
+    recogniser = Recogniser.restore(state["recogniser"], gazetteer)
+    return AdaBoost(recogniser, Labeller.restore(state["labeller"], gazetteer), gazetteer)
+
+
+def train(data: Examples, settings: Settings, dev: Examples | None) -> AdaBoost:
+    gazetteer = gazetteer_of(settings)
+    tasks = [prepare(stage, data, settings, dev, gazetteer) for stage in STAGES]
+    recogniser, labeller = learn(tasks, settings.threads)
+    return AdaBoost(recogniser, labeller, gazetteer)
+
+
+def gazetteer_of(settings: Settings) -> Gazetteer | None:
+    return Gazetteer.of(settings.gazetteers) if settings.gazetteers else None
+
+
+def prepare(
+    stage: str, data: Examples, settings: Settings, dev: Examples | None, listed: Gazetteer | None
+) -> Task:
+    """A stage's task, with its size chosen on `dev`, or with `tune` on a part cut from `data`."""
+    module = STAGES[stage]
+    task = module.prepare(data, settings, listed)
+    if dev is not None:
+        choose(task, dev, settings.threads)
+    elif task.options.tune:
+        held = data.tokens.folds(TUNING_FOLDS, settings.seed) == 0
+        rest = _part(data, ~held)
+        if len(rest.spans):
+            trial = module.prepare(rest, settings, listed)
+            choose(trial, _part(data, held), settings.threads)
+            task.depth, task.rounds, task.curve = trial.depth, trial.rounds, trial.curve
+    return task
+
+
+def _part(data: Examples, sentences: Array) -> Examples:
+    """The sentences of a mask."""
+    tokens, spans = data
+    kept = tokens.per_token(sentences)
+    spans, place = spans.take(kept[spans.start]), offsets_of(kept)
+    moved = replace(spans, start=place[spans.start], end=place[spans.end])
+    return Examples(tokens.take_sentences(np.flatnonzero(sentences)), moved)

@@ -1,0 +1,133 @@
+"""Labels entities that have been found, from left to right, with one AdaBoost.MH classifier."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from sie import store
+from sie.arrays import ranges
+from sie.engines import Examples
+from sie.engines.adaboost.entity_features import EntityFeatures
+from sie.engines.adaboost.forest import Forest, Items, chance, gold_history, winners
+from sie.engines.adaboost.learning import Size, Task
+from sie.engines.adaboost.lexicon import Lexicon
+from sie.engines.adaboost.matrix import Matrix, Rows
+from sie.engines.adaboost.options import Options
+from sie.engines.adaboost.voting import vote
+from sie.errors import SieError
+from sie.gazetteer import Gazetteer
+from sie.hashing import KeyIndex
+from sie.jit import Array
+from sie.settings import Settings
+from sie.spans import Spans
+from sie.tokens import Tokens
+
+DEFAULT = Size(depth=4, rounds=2000)
+FOLDS = 10
+
+
+@dataclass(eq=False)
+class Labeller:
+    labels: tuple[str, ...]
+    features: EntityFeatures
+    forest: Forest
+
+    def label(self, tokens: Tokens, spans: Spans) -> tuple[Array, Array]:
+        """Each span's label, and the chance that it is right."""
+        if len(self.labels) == 1 or not len(spans):
+            return np.zeros(len(spans), np.int32), np.ones(len(spans), np.float32)
+        index = self.forest.index
+        batches = (
+            Items(start, end, Rows.of_pairs(row, index.find(keys), len(start), len(index)))
+            for start, end, row, keys in self.features.keys(tokens, spans)
+        )
+        scores = self.forest.classify(tokens, batches)
+        if "document" in self.features.groups:
+            scores = vote(tokens, spans, scores)
+        label, lead = winners(scores)
+        return label, chance(lead)
+
+    def score(self, gold: Examples) -> float:
+        """The percentage of gold spans that get their own label."""
+        right = self.label(*gold)[0] == gold.spans.relabelled(self.labels).label
+        return 100 * int(right.sum()) / max(len(right), 1)
+
+    def state(self) -> store.State:
+        parts = {"features": self.features.state(), "forest": self.forest.state()}
+        return {"labels": self.labels, **parts}
+
+    @classmethod
+    def restore(cls, state: store.State, gazetteer: Gazetteer | None) -> "Labeller":
+        labels = tuple(map(str, state["labels"]))
+        store.require(labels)
+        features = EntityFeatures.restore(state["features"], gazetteer)
+        return cls(labels, features, Forest.restore(state["forest"], 1, len(labels)))
+
+
+def prepare(data: Examples, settings: Settings, gazetteer: Gazetteer | None) -> Task:
+    options = settings.applied_to(Options())
+    tokens, spans = data
+    unavailable = {"gazetteer": not gazetteer, "triggers": not settings.triggers}
+    groups = tuple(g for g in options.groups("labelling", tokens) if not unavailable.get(g))
+    features = EntityFeatures(
+        groups,
+        Lexicon.learn(data),
+        gazetteer if "gazetteer" in groups else None,
+        Gazetteer.of_spans(tokens, spans) if "training_gazetteer" in groups else None,
+        Gazetteer.of(settings.triggers) if "triggers" in groups else None,
+    )
+    classes = np.full(len(tokens), -1, np.int32)
+    classes[ranges(spans.start, spans.end)] = np.repeat(spans.label, spans.end - spans.start)
+    index, parts, order = KeyIndex(), [], []
+    for which, known in _views(data, options.visible, settings.seed, features.known):
+        order.append(which)
+        for start, _, row, keys in replace(features, known=known).keys(tokens, spans.take(which)):
+            if "left" in groups:
+                history = gold_history(tokens, classes, len(spans.labels), start)
+                row = np.append(row, np.repeat(np.arange(len(start)), history.shape[1]))
+                keys = np.append(keys, history)
+            parts.append(Rows.of_pairs(row, index.add(keys), len(start), len(index)))
+    matrix = Matrix(Rows.concatenate(parts), len(index), options.min_count)
+    target, labels = spans.label[np.concatenate(order)], len(spans.labels)
+    zero = _other(options.other_label, spans.labels)
+    if zero is not None:
+        target, labels = np.where(target == zero, -1, target - (target > zero)), labels - 1
+    depth = options.labelling_depth or options.depth
+    rounds = options.labelling_rounds or options.rounds
+    if len(spans.labels) == 1:
+        depth = rounds = 1
+    keys, size = index.keys[matrix.source], (DEFAULT, depth, rounds)
+    finish = partial(Labeller, spans.labels, features)
+    return Task(
+        "labelling", finish, matrix, keys, [target], labels, *size, options, settings.seed, zero
+    )
+
+
+def _views(
+    data: Examples, visible: float, seed: int, known: Gazetteer | None
+) -> Iterator[tuple[Array, Gazetteer | None]]:
+    """The training spans by fold, each fold with the training gazetteer that it may see.
+
+    That is a random share of all the entities, none from the fold itself: an entity that found
+    its own label there would teach that the gazetteer is never wrong.
+    """
+    tokens, spans = data
+    if known is None:
+        yield np.arange(len(spans)), None
+        return
+    fold = tokens.per_token(tokens.folds(FOLDS, seed))[spans.start]
+    random = np.random.default_rng(seed)
+    for number in np.unique(fold):
+        others = random.permutation(np.flatnonzero(fold != number))
+        shown = spans.take(others[: round(visible * len(spans))])
+        yield np.flatnonzero(fold == number), Gazetteer.of_spans(tokens, shown)
+
+
+def _other(label: str | None, labels: tuple[str, ...]) -> int | None:
+    if label is not None and str(label) not in labels:
+        raise SieError(
+            f"other_label is {label!r}, which the data lacks. Use one of {', '.join(labels)}."
+        )
+    return None if label is None or len(labels) == 1 else labels.index(str(label))

@@ -1,0 +1,111 @@
+"""The attributes of words and tokens from which both stages make their features."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from sie import store
+from sie.arrays import ranges
+from sie.engines import Examples
+from sie.features.attributes import ORTHOGRAPHY, SPELLING, orthography, spelling
+from sie.features.templates import Template
+from sie.hashing import KeyIndex
+from sie.jit import Array, kernel
+from sie.tokens import Tokens
+from sie.vocabulary import Column, Vocabulary
+
+WINDOW = 3
+FUNCTIONAL_COUNT = 3
+"""A lower-case word is functional if it is inside training entities more often than this."""
+
+WORD_ATTRIBUTES = (*SPELLING, *ORTHOGRAPHY, "functional", "type")
+AFFIXES = tuple(f"{side}{length}" for length in range(1, 5) for side in ("prefix", "suffix"))
+GROUP_ATTRIBUTES = {
+    "words": ("word", "lower"),
+    "lemma": ("lemma",),
+    "pos": ("pos",),
+    "chunk": ("chunk",),
+    "orthography": (*ORTHOGRAPHY, "functional"),
+    "affixes": AFFIXES,
+    "gazetteer": ("listed",),
+    "training_gazetteer": ("known",),
+    "triggers": ("trigger",),
+}
+"""What each feature group reads of every token in a window."""
+
+_QUOTES = "\" ' `` '' ` ‘ ’ “ ” „ ‚ « » ‹ ›"
+_FLAGS = tuple(map(ORTHOGRAPHY.index, ("capitalised", "lower_case", "punctuation")))
+
+
+@dataclass(eq=False)
+class Lexicon:
+    """Knows the functional words."""
+
+    functional: KeyIndex
+
+    @classmethod
+    def learn(cls, data: Examples) -> "Lexicon":
+        words, spans = data.tokens.words, data.spans
+        inside = words.ids[ranges(spans.start, spans.end)]
+        often = np.bincount(inside, minlength=len(words.vocabulary)) > FUNCTIONAL_COUNT
+        lower = orthography(words.vocabulary)[:, ORTHOGRAPHY.index("lower_case")] > 0
+        return cls(KeyIndex(words.vocabulary.keys[often & lower], room=0))
+
+    def table(self, vocabulary: Vocabulary) -> Array:
+        """uint64 [words, WORD_ATTRIBUTES]."""
+        functional, quote = self.functional.find(vocabulary.keys), _quotes().find(vocabulary.keys)
+        return _table(spelling(vocabulary), orthography(vocabulary), functional, quote)
+
+    def state(self) -> store.State:
+        return {"functional": self.functional.keys}
+
+    @classmethod
+    def restore(cls, state: store.State) -> "Lexicon":
+        return cls(KeyIndex(store.array(state["functional"], np.uint64, None), room=0))
+
+
+def window(groups: Sequence[str], shifts: Iterable[int]) -> list[Template]:
+    """A template for each attribute of those groups at each distance."""
+    names = [
+        name for group in GROUP_ATTRIBUTES if group in groups for name in GROUP_ATTRIBUTES[group]
+    ]
+    return [((name, shift),) for shift in sorted(shifts, key=abs) for name in names]
+
+
+def token_table(tokens: Tokens, names: Sequence[str], **others: Array) -> Array:
+    """uint64 [tokens, names], from `others` or else the tokens' own columns."""
+    table = np.empty((len(tokens), len(names)), np.uint64)
+    for i, name in enumerate(names):
+        table[:, i] = others[name] if name in others else tokens.columns[name].keys()
+    return table
+
+
+@cache
+def _quotes() -> KeyIndex:
+    return KeyIndex(Column.from_strings(_QUOTES.split()).vocabulary.keys, room=0)
+
+
+@kernel
+def _table(spelt: Array, classes: Array, functional: Array, quote: Array) -> Array:
+    """A word's type is a character: f functional, C capitalised, l lower case, ' quote, . or x."""
+    table = np.empty((len(spelt), spelt.shape[1] + classes.shape[1] + 2), np.uint64)
+    capitalised, lower_case, punctuation = _FLAGS
+    for word in range(len(table)):
+        for i in range(spelt.shape[1]):
+            table[word, i] = spelt[word, i]
+        for i in range(classes.shape[1]):
+            table[word, spelt.shape[1] + i] = classes[word, i]
+        if functional[word] >= 0:
+            kind = 102
+        elif classes[word, capitalised]:
+            kind = 67
+        elif classes[word, lower_case]:
+            kind = 108
+        elif quote[word] >= 0:
+            kind = 39
+        else:
+            kind = 46 if classes[word, punctuation] else 120
+        table[word, -2], table[word, -1] = functional[word] >= 0, kind
+    return table

@@ -1,0 +1,86 @@
+"""The engine's own settings."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sie.errors import SieError
+from sie.tokens import Tokens
+
+MAX_DEPTH = 4
+COLUMNS = ("pos", "lemma", "chunk")
+_SHARED = ("words", "orthography", "affixes", *COLUMNS, "patterns", "left", "gazetteer")
+GROUPS = {
+    "recognition": _SHARED,
+    "labelling": (*_SHARED, "bag", "length", "training_gazetteer", "triggers", "document"),
+}
+"""Each stage's feature groups."""
+OFF_BY_DEFAULT = ("lemma", "chunk")
+
+
+@dataclass(frozen=True)
+class Options:
+    """See docs/adaboost.md. A depth or number of rounds that is None is chosen or the default."""
+
+    depth: int | None = None
+    rounds: int | None = None
+    labelling_depth: int | None = None
+    labelling_rounds: int | None = None
+    tune: bool = False
+    recognition: Sequence[str] | str | None = None
+    labelling: Sequence[str] | str | None = None
+    without: Sequence[str] | str = ()
+    other_label: str | None = None
+    visible: float = 0.4
+    min_count: int = 3
+    smoothing: float = 3.0
+    rate: float = 0.3
+    sample: int = 8000
+
+    def __post_init__(self) -> None:
+        for name in ("depth", "labelling_depth"):
+            self._check(name, int | None, 1, MAX_DEPTH)
+        for name in ("rounds", "labelling_rounds"):
+            self._check(name, int | None, 1, 100_000)
+        self._check("min_count", int, 1, math.inf)
+        self._check("sample", int, 0, math.inf)
+        self._check("visible", int | float, 0, 1)
+        self._check("rate", int | float, 0.001, 1)
+        self._check("smoothing", int | float, 0.001, 1_000_000)
+        if 0 < self.sample < 100:
+            raise SieError(f"sample is {self.sample}. Give at least 100, or 0 for all examples.")
+        if self.tune not in (True, False):
+            raise SieError(f"tune is {self.tune!r}. Give true or false.")
+        for name, known in {**GROUPS, "without": GROUPS["labelling"]}.items():
+            for group in _names(getattr(self, name) or ()):
+                if group not in known:
+                    raise SieError(
+                        f"{name} has no feature group {group!r}. Use {', '.join(known)}."
+                    )
+
+    def _check(self, name: str, kind: Any, low: float, high: float) -> None:
+        value = getattr(self, name)
+        if not isinstance(value, kind) or not (value is None or low <= value <= high):
+            number = "a number" if isinstance(0.5, kind) else "a whole number"
+            limit = f" to {high:,}" if high < math.inf else " up"
+            raise SieError(f"{name} is {value!r}. Give {number} from {low}{limit}.")
+
+    def groups(self, stage: str, tokens: Tokens) -> tuple[str, ...]:
+        """The groups that a stage uses. POS tags are left out where the tokens have none."""
+        named = getattr(self, stage)
+        wanted = set(GROUPS[stage]) - set(OFF_BY_DEFAULT) if named is None else set(_names(named))
+        wanted -= {*_names(self.without), *({"pos"} - set(tokens.columns))}
+        if missing := sorted(wanted & set(COLUMNS) - set(tokens.columns)):
+            raise SieError(
+                f"The feature group {missing[0]} needs a {missing[0]} column, which the training "
+                "data lacks. Give a column file that has one, or leave the group out."
+            )
+        return tuple(group for group in GROUPS[stage] if group in wanted)
+
+
+def _names(groups: Any) -> list[str]:
+    """From a list, or from one string with commas."""
+    if isinstance(groups, list | tuple):
+        return list(map(str, groups))
+    return str(groups).replace(",", " ").split()

@@ -1,0 +1,168 @@
+"""Finds entities, without their labels: a classifier each for B, I and O, from left to right."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from sie import filters, store
+from sie.arrays import ranges
+from sie.engines import Examples
+from sie.engines.adaboost.forest import NONE, Forest, Items, chance, gold_history, winners
+from sie.engines.adaboost.learning import Size, Task
+from sie.engines.adaboost.lexicon import WINDOW, WORD_ATTRIBUTES, Lexicon, token_table, window
+from sie.engines.adaboost.matrix import Matrix, Rows
+from sie.engines.adaboost.options import COLUMNS, GROUPS, Options
+from sie.features.templates import Templates
+from sie.gazetteer import Gazetteer
+from sie.hashing import KeyIndex
+from sie.jit import Array, kernel
+from sie.settings import Settings
+from sie.spans import Spans
+from sie.tokens import Tokens
+
+BEGIN, INSIDE, OUTSIDE = range(3)
+DEFAULT = Size(depth=4, rounds=1500)
+EPSILON = 0.01
+UNLABELLED = ("entity",)
+_BATCH = 2048
+
+
+@dataclass(eq=False)
+class Features:
+    """What the recogniser sees of a token. It passes over the tokens of `stop_words`."""
+
+    groups: tuple[str, ...]
+    lexicon: Lexicon
+    stop_words: KeyIndex
+    gazetteer: Gazetteer | None
+
+    @cached_property
+    def _columns(self) -> list[str]:
+        listed = ["listed"] if "gazetteer" in self.groups else []
+        return [name for name in COLUMNS if name in self.groups] + listed
+
+    @cached_property
+    def _templates(self) -> Templates:
+        templates = window(self.groups, range(-WINDOW, WINDOW + 1))
+        if "patterns" in self.groups:
+            templates += [
+                tuple(("type", shift) for shift in range(-left, right + 1))
+                for left in range(WINDOW + 1)
+                for right in range(WINDOW + 1)
+            ]
+        return Templates(templates, WORD_ATTRIBUTES, self._columns)
+
+    def keys(self, tokens: Tokens, at: Array) -> Iterator[tuple[Array, Array]]:
+        """The tokens `at`, a batch at a time, with their uint64 [batch, templates] keys."""
+        words, others = self.lexicon.table(tokens.words.vocabulary), {}
+        if self.gazetteer is not None:
+            others["listed"] = tags_of(self.gazetteer.match(tokens), len(tokens)) + 3
+            others["listed"][others["listed"] == OUTSIDE + 3] = 0
+        table = token_table(tokens, self._columns, **others)
+        for first in range(0, max(len(at), 1), _BATCH):
+            batch = at[first : first + _BATCH]
+            yield batch, self._templates.keys(tokens, batch, words, table)
+
+
+@dataclass(eq=False)
+class Recogniser:
+    features: Features
+    forest: Forest
+
+    def find(self, tokens: Tokens) -> tuple[Spans, Array]:
+        """Unlabelled spans, and their chances, from the closest call among their tags and the next."""
+        words = tokens.words
+        at = np.flatnonzero((self.features.stop_words.find(words.vocabulary.keys) < 0)[words.ids])
+        batches = (
+            Items(batch, batch + 1, Rows.of_table(self.forest.index.find(keys)))
+            for batch, keys in self.features.keys(tokens, at)
+        )
+        tags, leads = winners(self.forest.classify(tokens, batches, INSIDE))
+        start, end, lead = _spans(at, tags, leads)
+        return Spans(start, end, np.zeros(len(start), np.int32), UNLABELLED), chance(lead)
+
+    def score(self, gold: Examples) -> float:
+        """The F1 of unlabelled spans, in percent."""
+        from sie.scoring import score_spans
+
+        spans = Spans(gold.spans.start, gold.spans.end, gold.spans.label * 0, UNLABELLED)
+        return score_spans(spans, self.find(gold.tokens)[0]).micro.f1
+
+    def state(self) -> store.State:
+        return {
+            "groups": self.features.groups,
+            "lexicon": self.features.lexicon.state(),
+            "stop_words": self.features.stop_words.keys,
+            "forest": self.forest.state(),
+        }
+
+    @classmethod
+    def restore(cls, state: store.State, gazetteer: Gazetteer | None) -> "Recogniser":
+        groups = tuple(state["groups"])
+        store.require(set(groups) <= set(GROUPS["recognition"]))
+        store.require(gazetteer or "gazetteer" not in groups)
+        stop_words = KeyIndex(store.array(state["stop_words"], np.uint64, None))
+        listed = gazetteer if "gazetteer" in groups else None
+        features = Features(groups, Lexicon.restore(state["lexicon"]), stop_words, listed)
+        return cls(features, Forest.restore(state["forest"], 3, 1))
+
+
+def prepare(data: Examples, settings: Settings, gazetteer: Gazetteer | None) -> Task:
+    options = settings.applied_to(Options())
+    tokens, tags = data.tokens, tags_of(data.spans, len(data.tokens))
+    groups = options.groups("recognition", tokens)
+    groups = tuple(group for group in groups if gazetteer or group != "gazetteer")
+    stop_words, at = _filtered(tokens, tags != OUTSIDE, settings)
+    listed = gazetteer if "gazetteer" in groups else None
+    features = Features(groups, Lexicon.learn(data), stop_words, listed)
+    index, history = KeyIndex(), np.where(tags == OUTSIDE, NONE, tags)
+
+    def rows(batch: Array, keys: Array) -> Rows:
+        if "left" in groups:
+            keys = np.hstack([gold_history(tokens, history, 3, batch), keys])
+        return Rows.of_table(index.add(keys))
+
+    found = Rows.concatenate([rows(*batch) for batch in features.keys(tokens, at)])
+    matrix = Matrix(found, len(index), options.min_count)
+    targets = [tags[at] - tag for tag in (BEGIN, INSIDE, OUTSIDE)]
+    keys, size = index.keys[matrix.source], (DEFAULT, options.depth, options.rounds)
+    finish = partial(Recogniser, features)
+    return Task("recognition", finish, matrix, keys, targets, 1, *size, options, settings.seed)
+
+
+def tags_of(spans: Spans, size: int) -> Array:
+    tags = np.full(size, OUTSIDE, np.int32)
+    tags[ranges(spans.start, spans.end)] = INSIDE
+    tags[spans.start] = BEGIN
+    return tags
+
+
+def _filtered(tokens: Tokens, in_entity: Array, settings: Settings) -> tuple[KeyIndex, Array]:
+    """The stop words for new text, and the training tokens that are kept."""
+    metric, epsilon = settings.stop_filter("none", EPSILON)
+    if not epsilon:
+        return KeyIndex(room=0), np.arange(len(tokens))
+    ids, keys = tokens.words.ids, tokens.words.vocabulary.keys
+    fold = tokens.per_token(tokens.folds(filters.FOLDS, settings.seed))
+    counts = filters.Counts.of(ids, len(keys), in_entity, fold, filters.FOLDS)
+    scores = filters.WordScores(counts, metric)
+    theta = scores.curve().threshold(epsilon)
+    kept = scores.kept(theta, ids, fold, settings.cross_fit)
+    return KeyIndex(keys[scores.stop_words(theta)]), np.flatnonzero(kept)
+
+
+@kernel
+def _spans(at: Array, tags: Array, leads: Array) -> tuple[Array, Array, Array]:
+    """The start, end and least lead of each run B I*, from the tags of the tokens `at`."""
+    start, end = np.empty(len(at), np.int64), np.empty(len(at), np.int64)
+    least, count = np.empty(len(at), np.float32), 0
+    for i in range(len(at)):
+        if count and end[count - 1] == at[i]:
+            least[count - 1] = min(least[count - 1], leads[i])
+            end[count - 1] += tags[i] == INSIDE
+        if tags[i] == BEGIN:
+            start[count], end[count], least[count] = at[i], at[i] + 1, leads[i]
+            count += 1
+    return start[:count], end[:count], least[:count]
