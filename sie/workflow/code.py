@@ -6,21 +6,19 @@ definition counts as a whole, less its comments and layout.
 """
 
 import ast
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from sie.settings import ENGINES
 from sie.workflow import PACKAGE
-from sie.workflow.digests import Memo, content_digest, digest, file_digests
-
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+from sie.workflow.digests import digest, file_digests, memo_named
 
 
 @cache
 def code_digest(script: Path, engine: str | None = None) -> str:
-    """`engine` is the one engine that the script may load by name."""
-    memo, stamp = _state(script.parent)
+    """`engine` is the engine that the script may load by name: None for any, and "" for none."""
+    memo, stamp = memo_named("code"), _stamp(script.parent)
     key = f"{script.name} {engine}"
     if memo.get(key, [None])[0] != stamp:
         modules = modules_used(script, engine)
@@ -42,7 +40,7 @@ class _Reach:
         self.modules: set[Path] = set()
         self.names: set[tuple[Path, str]] = set()
         self.attributes: set[str] = set()
-        self.methods: dict[str, list[tuple[Path, ast.AST]]] = {}
+        self.waiting: dict[str, list[tuple[Path, ast.AST]]] = {}
         self.pending: list[tuple[Path, ast.AST]] = []
         self.use_all(script)
         while self.pending:
@@ -84,23 +82,21 @@ class _Reach:
         if name in self.attributes:
             self.pending.append((module, node))
         else:
-            self.methods.setdefault(name, []).append((module, node))
+            self.waiting.setdefault(name, []).append((module, node))
 
     def visit(self, module: Path, node: ast.AST) -> None:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            self.follow(module, node, None)
-        elif isinstance(node, ast.Name) and node.id == "import_module":
+        mentions = _mentions(node)
+        for statement in mentions.imports:
+            self.follow(module, statement, None)
+        for name in mentions.names & _definitions(module).keys():
+            self.use(module, name)
+        if "import_module" in mentions.names:
             self.load_by_name(module.parent)
-        elif isinstance(node, ast.Name):
-            self.use(module, node.id)
-        elif isinstance(node, ast.Attribute):
-            self.attributes.add(node.attr)
-            self.pending += self.methods.pop(node.attr, [])
-        for child in _children(node):
-            if isinstance(node, ast.ClassDef) and _is_plain_method(node, child):
-                self.when_mentioned(child.name, module, child)  # type: ignore[attr-defined]
-            else:
-                self.pending.append((module, child))
+        for name in mentions.attributes - self.attributes:
+            self.pending += self.waiting.pop(name, [])
+        self.attributes |= mentions.attributes
+        for method in mentions.methods:
+            self.when_mentioned(method.name, module, method)
 
     def load_by_name(self, folder: Path) -> None:
         """A module that is named at run time may be any in its importer's package."""
@@ -113,17 +109,36 @@ class _Reach:
                     self.open(engine)
 
 
-def _is_plain_method(owner: ast.ClassDef, node: ast.AST) -> bool:
-    """False for methods that Python or a base class from elsewhere may call unseen."""
-    inherits = any(ast.unparse(base) not in ("NamedTuple", "Protocol") for base in owner.bases)
-    return isinstance(node, _FUNCTIONS) and not node.name.startswith("__") and not inherits
+class _Mentions(NamedTuple):
+    names: set[str]
+    attributes: set[str]
+    imports: list[ast.Import | ast.ImportFrom]
+    methods: list[ast.FunctionDef]
 
 
-def _children(node: ast.AST) -> Iterator[ast.AST]:
-    for field, value in ast.iter_fields(node):
-        if field not in ("annotation", "returns"):
-            values = value if isinstance(value, list) else [value]
-            yield from (child for child in values if isinstance(child, ast.AST))
+@cache
+def _mentions(definition: ast.AST) -> _Mentions:
+    """What a definition mentions outside its type annotations and its `methods`."""
+    found, nodes = _Mentions(set(), set(), [], []), [definition]
+    for node in nodes:
+        if isinstance(node, ast.Name):
+            found.names.add(node.id)
+        elif isinstance(node, ast.Attribute):
+            found.attributes.add(node.attr)
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            found.imports.append(node)
+        methods = _plain_methods(node) if isinstance(node, ast.ClassDef) else []
+        found.methods.extend(methods)
+        skipped = [*methods, getattr(node, "annotation", None), getattr(node, "returns", None)]
+        nodes += [child for child in ast.iter_child_nodes(node) if child not in skipped]
+    return found
+
+
+def _plain_methods(owner: ast.ClassDef) -> list[ast.FunctionDef]:
+    """All but the methods that Python or a base class may call unseen."""
+    if any(ast.unparse(base) not in ("NamedTuple", "Protocol") for base in owner.bases):
+        return []
+    return [n for n in owner.body if isinstance(n, ast.FunctionDef) and n.name[:2] != "__"]
 
 
 @cache
@@ -137,7 +152,7 @@ def _definitions(module: Path) -> dict[str, list[ast.AST]]:
             continue
         if isinstance(node, ast.Import | ast.ImportFrom):
             names = [_bound(alias) for alias in node.names]
-        elif isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
             names = [node.name]
         elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
             names = [ast.unparse(target) for target in node.targets]
@@ -181,9 +196,9 @@ def _tree_digest(module: Path) -> str:
 
 
 @cache
-def _state(scripts: Path) -> tuple[Memo, str]:
-    """Earlier runs' digests, and a stamp that tells whether any source has changed since."""
-    return Memo("code"), content_digest(_sources(PACKAGE) + _sources(scripts))
+def _stamp(scripts: Path) -> str:
+    """Tells whether any source has changed since an earlier run worked its digests out."""
+    return digest(file_digests(_sources(PACKAGE) + _sources(scripts)))
 
 
 def _sources(folder: Path) -> list[Path]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from sie.files import PathLike, write_text
+from sie.formats import input_files
 
 
 def digest(value: Any) -> str:
@@ -30,14 +31,12 @@ class Memo(dict[str, Any]):
             write_text(self.path, json.dumps(self))
 
 
-@cache
-def _memo(folder: Path) -> Memo:
-    return Memo("files")
+memo_named = cache(Memo)
 
 
 def file_digests(paths: Iterable[PathLike]) -> list[str]:
     """Each file's SHA-256. It is read again only if its size, inode or either time has changed."""
-    memo, found, changed = _memo(Path.cwd()), [], False
+    memo, found, changed = memo_named("files"), [], False
     for path in map(os.fspath, paths):
         status = Path(path).stat()
         stamp = [status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns]
@@ -51,15 +50,11 @@ def file_digests(paths: Iterable[PathLike]) -> list[str]:
 
 
 def content_digest(paths: Iterable[PathLike]) -> str:
-    """Of files, and of the names and contents of all that lies in folders."""
-    files = [str(file) for path in paths for file in _with_companions(Path(path))]
+    """Of the names and contents of every file that reading these files and folders may open."""
+    files = list(map(str, input_files(paths)))
     return digest([files, file_digests(files)])
 
 
-def _with_companions(path: Path) -> list[Path]:
-    if path.is_dir():
-        inside = (file for file in path.rglob("[!.]*") if file.is_file())
-        return sorted(inside)
-    # In brat, a text and its annotations are two files, and either name stands for both.
-    pair = [path.with_suffix(suffix) for suffix in (".ann", ".txt")]
-    return pair if path in pair and all(file.exists() for file in pair) else [path]
+def size_mb(paths: Iterable[PathLike]) -> float:
+    """Of those files and folders that exist so far."""
+    return sum(file.stat().st_size for file in input_files(paths) if file.exists()) / 2**20

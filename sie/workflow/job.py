@@ -1,7 +1,7 @@
 """Runs one script as a job: `python -m sie.workflow.job SCRIPT`, with the job on standard input."""
 
-import ast
 import gc
+import json
 import logging
 import os
 import runpy
@@ -23,9 +23,7 @@ class Job(NamedTuple):
 
 def main() -> None:
     logging.basicConfig(format="%(message)s")
-    tracked, (inputs, outputs, threads) = map(
-        ast.literal_eval, sys.stdin.buffer.read().decode().splitlines()
-    )
+    tracked, (inputs, outputs, threads) = map(json.loads, sys.stdin)
     job = Job(SimpleNamespace(**inputs), SimpleNamespace(**outputs), tracked["settings"], threads)
     gc.set_threshold(100_000)  # Imports make many objects and no garbage.
     try:

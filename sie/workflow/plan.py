@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from sie.errors import SieError
 from sie.workflow import HOME, catalogue
 from sie.workflow.config import Config, checked, unknown
 from sie.workflow.digests import content_digest
-from sie.workflow.systems import System
+from sie.workflow.systems import SYSTEM, System
 
 TUNING = ".dev"
 """The corpus `x.dev` is tested on the development split of `x`, and trained without it."""
@@ -53,7 +54,7 @@ class Plan:
         """The files that the entry gives for a split. The user's own must exist."""
         entry = self.entry(corpus, section)
         if entry.get(split):
-            return [self._located(path, entry) for path in listed(entry[split])]
+            return [located(path, entry) for path in listed(entry[split])]
         public = self.downloads(entry["catalogue"]) if entry.get("catalogue") else []
         return [f"{CATALOGUE}/{f.corpus}/{f.file}" for f in public if f.split == split]
 
@@ -122,7 +123,7 @@ class Plan:
         """The keywords of `sie.train` for a system, and the `content` of the files they name."""
         named, entry = System.named(system), self.entry(corpus)
         lists = {
-            kind: {label: self._located(path, entry) for label, path in entry[kind].items()}
+            kind: {label: located(path, entry) for label, path in entry[kind].items()}
             for kind in LISTS.get(named.engine, ())
             if entry.get(kind)
         }
@@ -142,28 +143,41 @@ class Plan:
         files += [vectors] if vectors and Path(vectors).exists() else []
         return {"keywords": keywords, "content": own_content(files)}
 
-    @staticmethod
-    def _located(path: str, entry: Config) -> str:
-        found = HOME / path if entry.get("bundled") else Path(path).expanduser()
-        corpora = os.environ.get("SIE_CORPORA")
-        if not found.exists() and corpora and found.parts[0] == "resources":
-            offered = Path(corpora, *found.parts[1:])
-            found = offered if offered.exists() else found
-        if not found.exists():
-            hint = entry.get("hint") or "Or correct its path in the config."
-            raise SieError(f"{path}: is missing. Put your copy at {found.absolute()}. {hint}")
+
+def located(path: str, entry: Config | None = None) -> str:
+    """One of the user's files. If it is missing, the error names all that its entry lacks."""
+    entry = entry or {}
+    if (found := _resolved(path, entry)).exists():
         return str(found)
+    splits = [file for split in ("train", "dev", "test") for file in listed(entry.get(split) or [])]
+    wanted = dict.fromkeys(_resolved(file, entry) for file in [*splits, path])
+    missing = [str(file.absolute()) for file in wanted if not file.exists()]
+    hint = entry.get("hint") or "Or correct the config."
+    raise SieError(f"{path}: is missing. Put your data at {', '.join(missing)}. {hint}")
+
+
+def _resolved(path: str, entry: Config) -> Path:
+    """A file under resources/ may also lie in `SIE_CORPORA`."""
+    found = HOME / path if entry.get("bundled") else Path(path).expanduser()
+    corpora = os.environ.get("SIE_CORPORA")
+    if corpora and not found.exists() and found.parts[0] == "resources":
+        offered = Path(corpora, *found.parts[1:])
+        return offered if offered.exists() else found
+    return found
 
 
 def listed(paths: str | list[str]) -> list[str]:
     return [paths] if isinstance(paths, str) else paths
 
 
+def is_made(path: str) -> bool:
+    """Whether the workflow makes this input itself: a download, or a model."""
+    return bool(re.fullmatch(rf"{CATALOGUE}/.+|results/{CORPUS}/({SYSTEM})/model\.sie", path))
+
+
 def own_content(files: list[str]) -> str:
-    """A digest of the user's own files among these. The catalogue vouches for the others."""
-    return content_digest(file for file in files if not file.startswith(f"{CATALOGUE}/"))
+    """A digest of the user's own files among these, as they were when the run first looked."""
+    return _content(tuple(file for file in files if not is_made(file)))
 
 
-def downloaded(files: list[str]) -> list[str]:
-    """The folders that must be fetched before these files can be read."""
-    return sorted({str(Path(file).parent) for file in files if file.startswith(f"{CATALOGUE}/")})
+_content = cache(content_digest)

@@ -1,12 +1,14 @@
-"""The checked config, and what every rule uses to start its script."""
+# The checked config, and what every rule uses to start its script.
 
+import json
 import os
 import sys
 
 from sie.errors import SieError
 from sie.workflow import HOME, PACKAGE, systems
 from sie.workflow.code import code_digest
-from sie.workflow.plan import CATALOGUE, CORPUS, Plan, downloaded
+from sie.workflow.digests import size_mb
+from sie.workflow.plan import CATALOGUE, CORPUS, Plan, is_made
 from sie.workflow.systems import System
 
 try:
@@ -16,6 +18,7 @@ except SieError as error:
     sys.exit(f"Error: {error}")
 config.update(plan.config)
 
+SCRIPTS = HOME / "workflow" / "scripts"
 DATA = "results/{corpus}/data"
 SYSTEM = "results/{corpus}/{system}"
 
@@ -45,17 +48,17 @@ RUN = (
 def job(script, settings=lambda wildcards: {}, engine=""):
     """The params that `RUN` needs to call `main` in workflow/scripts/{script}.py.
 
-    The job reruns when `settings(wildcards)`, a dict of plain values, or the code that the script
+    The job reruns when `settings(wildcards)`, a dict of JSON values, or the code that the script
     reaches changes. A script that loads a model or trains one by name must give its `engine`.
     """
-    path = HOME / "workflow" / "scripts" / f"{script}.py"
+    path = SCRIPTS / f"{script}.py"
 
     def tracked(wildcards):
         name = engine(wildcards) if callable(engine) else engine
-        return {"settings": settings(wildcards), "code": code_digest(path, name)}
+        return json.dumps({"settings": settings(wildcards), "code": code_digest(path, name)})
 
     def files(wildcards, input, output, threads):
-        return repr([dict(input.items()), dict(output.items()), threads])
+        return json.dumps([dict(input.items()), dict(output.items()), threads])
 
     return {"job": tracked, "files": files, "script": path}
 
@@ -65,7 +68,7 @@ def needs(mb_per_mb=20, minutes_per_mb=0.1):
 
     def grown(least, rate):
         return lambda wildcards, input, attempt: int(
-            (least + rate * input.size_mb) * 2 ** (attempt - 1)
+            (least + rate * size_mb(input)) * 2 ** (attempt - 1)
         )
 
     return {"mem_mb": grown(600, mb_per_mb), "runtime": grown(5, minutes_per_mb)}
@@ -77,7 +80,8 @@ def engine_of(wildcards):
 
 def own(files):
     """Input files. The user's own are tracked by a digest of their content, not by their age."""
-    return downloaded(files) + [ancient(f) for f in files if not downloaded([f])]
+    folders = (str(Path(f).parent) if f.startswith(f"{CATALOGUE}/") else f for f in files)
+    return [f if is_made(f) else ancient(f) for f in dict.fromkeys(folders)]
 
 
 def dev_split(wildcards):

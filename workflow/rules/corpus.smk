@@ -1,4 +1,4 @@
-"""Downloads corpora, and converts each split to columns and to IOBE."""
+# Downloads corpora, and converts each split to columns and to IOBE.
 
 
 rule download:
@@ -13,7 +13,7 @@ rule download:
     resources:
         **needs(),
     params:
-        **job("download", lambda w: {"files": list(map(list, plan.downloads(w.name)))}),
+        **job("download", lambda w: {"files": plan.downloads(w.name)}),
     shell:
         RUN
 

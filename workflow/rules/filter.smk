@@ -1,4 +1,4 @@
-"""Instance filtering: word counts, thresholds and stop lists, and the tokens that they keep."""
+# Instance filtering: word counts, thresholds and stop lists, and the tokens that they keep.
 
 
 def svm_options(wildcards, *names):
@@ -11,7 +11,11 @@ def seeded_options(*names):
 
 def filter_settings(wildcards):
     system = System.named(wildcards.system)
-    return {"metric": system.filter, "epsilon": system.epsilon, **svm_options(wildcards, "smoothing")}
+    return {
+        "metric": system.filter,
+        "epsilon": system.epsilon,
+        **svm_options(wildcards, "smoothing"),
+    }
 
 
 def auto_settings(wildcards):

@@ -1,4 +1,4 @@
-"""Trains the engines that have one stage; tags and scores the test split with any model."""
+# Trains the engines that have one stage; tags and scores the test split with any model.
 
 
 def filter_rates(wildcards):
@@ -8,7 +8,6 @@ def filter_rates(wildcards):
 
 rule train:
     input:
-        unpack(lambda w: dev_split(w) if w.system == "joint" else {}),
         corpus=rules.convert_training.output.corpus,
     output:
         model=f"{SYSTEM}/model.sie",

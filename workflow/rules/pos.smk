@@ -1,4 +1,4 @@
-"""POS tags for the training data: its own, a POS corpus's tagger's, or none."""
+# POS tags for the training data: its own, a POS corpus's tagger's, or none.
 
 POS = "results/pos/{name}"
 
@@ -62,6 +62,9 @@ rule tag_pos:
     resources:
         **needs(),
     params:
-        **job("tag_pos", lambda w: {"none": plan.entry(w.corpus).get("pos") == "none", "seed": config["seed"]}),
+        **job(
+            "tag_pos",
+            lambda w: {"none": plan.entry(w.corpus).get("pos") == "none", "seed": config["seed"]},
+        ),
     shell:
         RUN

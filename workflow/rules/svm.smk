@@ -1,6 +1,4 @@
-"""The svm engine: features of the kept tokens, two SVMs a label, and the model."""
-
-import json
+# The svm engine: features of the kept tokens, two SVMs a label, and the model.
 
 
 def label_weights(wildcards):

@@ -11,7 +11,11 @@ from sie.workflow.prepared import Prepared
 
 
 def main(job: Job) -> None:
-    test = Prepared.load(job.input.examples).held_out(Corpus.load(job.input.test))
+    prepared = Prepared.load(job.input.examples)
     counts, lists = BoundaryCounts.load(job.input.counts), StopLists.load(job.input.lists)
-    kept = {"train": Kept.load(job.input.kept), "test": filter_new(test, counts, lists)}
+    kept = {
+        "train": filter_new(prepared.examples, counts, lists),
+        "fitted": Kept.load(job.input.kept),
+        "test": filter_new(prepared.held_out(Corpus.load(job.input.test)), counts, lists),
+    }
     write_text(job.output.rates, rates_table(counts, lists, kept))

@@ -6,8 +6,5 @@ from sie.workflow.job import Job
 
 
 def main(job: Job) -> None:
-    dev = Corpus.load(job.input.dev) if hasattr(job.input, "dev") else None
-    model = train(
-        Corpus.load(job.input.corpus), dev=dev, threads=job.threads, **job.settings["keywords"]
-    )
+    model = train(Corpus.load(job.input.corpus), threads=job.threads, **job.settings["keywords"])
     model.save(job.output.model)

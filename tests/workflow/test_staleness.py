@@ -1,0 +1,116 @@
+"""A change reruns the stages that depend on it and no others, as Snakemake itself decides."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+SVM, JOINT = "results/mine/or_0.025/scores.tsv", "results/mine/joint/scores.tsv"
+SCORING = {"tag", "evaluate"}
+FITTING = {"fit_label", "assemble_svm", *SCORING}
+FEATURES = {"extract_features", *FITTING}
+FILTERING = {"choose_stop_lists", "filter_training", "filter_test", *FEATURES}
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory, project_in, copy_of_the_code, small_corpus):
+    folder = tmp_path_factory.mktemp("staleness")
+    config = small_corpus(folder / "work")
+    (folder / "work/places.txt").write_text("Leeds\n")
+    config["corpora"]["mine"]["gazetteers"] = {"PLACE": "places.txt"}
+    project = project_in(folder / "work", config, copy_of_the_code(folder / "code"))
+    project.run(SVM, JOINT)
+    return project
+
+
+@pytest.fixture
+def work(finished):
+    yield finished
+    finished.configure()
+
+
+def stale(project, *args):
+    return set(project.jobs("--dry-run", *(args or (SVM, JOINT))))
+
+
+@contextmanager
+def edited(path, change):
+    """Other content under a modification time that is older than any result."""
+    before, status = path.read_text(), path.stat()
+    path.write_text(change(before))
+    assert path.read_text() != before
+    os.utime(path, (1e9, 1e9))
+    yield
+    path.write_text(before)
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def test_comments_and_newer_times_rerun_nothing(work):
+    (work / "train.conll").touch()
+    (work.home / "workflow/scripts/fit_label.py").touch()
+    with edited(work.home / "sie/corpus.py", lambda text: f"# A comment.\n{text}"):
+        assert stale(work) == set()
+
+
+def test_a_new_epsilon_reuses_pos_tags_and_counts(work):
+    assert stale(work, "results/mine/or_0.01/scores.tsv") == FILTERING
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ({"svm": {"cost": "1e-2"}}, FITTING),
+        ({"svm": {"margin": 0.25}}, {"assemble_svm", *SCORING}),
+        ({"svm": {"folds": 3}}, {"count_words", *FILTERING}),
+        ({"vectors": "other/vectors"}, {"train", *SCORING}),
+        ({"cut": {"test": 0.5}, "adaboost": {"depth": 2}}, set()),
+    ],
+    ids=str,
+)
+def test_a_setting_reruns_the_stages_that_read_it(work, change, expected):
+    work.configure(**change)
+    assert stale(work) == expected
+
+
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [
+        ("test.conll", {"convert", "filter_test", *SCORING}),
+        ("pos.tsv", {"train_pos", "tag_pos", *FEATURES}),
+        ("places.txt", {"train", *SCORING}),
+    ],
+)
+def test_an_input_with_an_older_time_reruns_the_stages_that_read_it(work, file, expected):
+    with edited(work / file, lambda text: text.replace("e", "a")):
+        assert stale(work) == expected
+
+
+@pytest.mark.parametrize(
+    ("module", "expected"),
+    [
+        ("sie/scoring/scores.py", {"evaluate"}),
+        ("sie/engines/svm/classifiers.py", FITTING),
+        ("sie/engines/joint/__init__.py", {"train", *SCORING}),
+        ("workflow/scripts/extract_features.py", FEATURES),
+    ],
+)
+def test_a_module_reruns_the_stages_that_use_it(work, module, expected):
+    with edited(work.home / module, lambda text: f"{text}\nEDITED = True\n"):
+        assert stale(work) == expected
+
+
+def test_new_labels_in_an_older_file_reach_the_scores(work, project_in, tmp_path):
+    shutil.copytree(work.folder, tmp_path / "copy")
+    copy = project_in(tmp_path / "copy", work.config, work.home)
+    with edited(copy / "train.conll", lambda text: text.replace("\nthe\tO", "\nthe\tB-a/{b}$*")):
+        assert copy.jobs(SVM).count("fit_label") == 3
+        assert "\na/{b}$*\t" in (copy / SVM).read_text()
+        assert stale(copy, SVM) == set()
+
+
+def test_a_setting_is_noticed_after_stages_were_deleted(work, project_in, tmp_path):
+    shutil.copytree(work.folder, tmp_path / "copy")
+    copy = project_in(tmp_path / "copy", {**work.config, "svm": {"cost": 0.01}}, work.home)
+    shutil.rmtree(copy / "results/mine/or_0.025/stages")
+    assert stale(copy, SVM) >= FITTING
