@@ -60,8 +60,8 @@ def tag(
         list[Path] | None, argument("INPUT", "Files or folders to tag [standard input].")
     ] = None,
     output: Annotated[
-        Path, option("OUTPUT", "The file to write [JSONL on standard output].", "-o", "--output")
-    ] = STANDARD,
+        str, option("OUTPUT", "The file to write [JSONL on standard output].", "-o", "--output")
+    ] = "-",
     to: To = None,
     min_confidence: Annotated[
         float | None,
@@ -82,18 +82,18 @@ def tag(
             f"--min-confidence is {min_confidence:g}. Give a number from 0 to 1, as 0.8."
         )
     inputs = inputs or [STANDARD]
-    check_output(output, [model, *inputs], folder_allowed=True)
+    check_output(Path(output), [model, *inputs], folder_allowed=True)
     from sie import formats, load, parallel, tagging
 
     threads = threads or parallel.usable_cores()
     loaded = load(model)
-    batches = formats.stream(inputs, **reading.keywords())
+    batches = formats.stream(inputs, **vars(reading))
     if STANDARD in inputs and sys.stdin.isatty():
         log.info("Type the text to tag, and end it with Ctrl-D.")
         end_progress()
-    if output == STANDARD and sys.stdout.isatty():
+    if output == "-" and sys.stdout.isatty():
         end_progress()
-    with formats.writer(output, format=to) as writer:
+    with formats.writer(output, to) as writer:
         if most_uncertain:
             from sie import uncertainty
 
@@ -176,18 +176,17 @@ def cv(
 
 def convert(
     input: Annotated[Path, argument("INPUT", "A file or folder, or - for standard input.")],
-    output: Annotated[Path, argument("OUTPUT", "A file, a folder for brat, or -.")],
+    output: Annotated[str, argument("OUTPUT", "A file, a folder for brat, or -.")],
     to: To = None,
     *,
     reading: Reading,
 ) -> None:
     """Write annotations in another format."""
-    check_output(output, [input], folder_allowed=True)
-    from sie import write
+    check_output(Path(output), [input], folder_allowed=True)
+    from sie import formats
 
-    corpus = reading.read(input, annotated=False)
-    end_progress()
-    write(corpus, output, format=to)
+    with formats.writer(output, to) as writer:
+        writer.put(writer.render(reading.read(input, annotated=False)))
 
 
 def inspect(
@@ -199,7 +198,7 @@ def inspect(
     """Summarise a corpus or a model."""
     from sie import inspection
 
-    summary = inspection.inspect(path, **reading.keywords())
+    summary = inspection.inspect(path, **vars(reading))
     if json:
         print_json(summary.as_dict())
         return

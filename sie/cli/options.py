@@ -51,14 +51,10 @@ class Reading:
         str | None, option("word,pos,tag", "What each column of a column file holds.")
     ] = None
 
-    def keywords(self) -> dict[str, Any]:
-        """As `sie.read` takes them."""
-        return {**vars(self), "labels": _items(self.labels), "columns": _items(self.columns)}
-
     def read(self, path: Path, **more: Any) -> "Corpus":
         from sie.formats import read
 
-        return read(path, **self.keywords(), **more)
+        return read(path, **vars(self), **more)
 
 
 @dataclass
@@ -123,10 +119,6 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     call.__annotations__ = {p.name: p.annotation for p in flat}
     call.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])  # type: ignore[attr-defined]
     return call
-
-
-def _items(text: str | None) -> list[str] | None:
-    return None if text is None else [item.strip() for item in text.split(",")]
 
 
 def _pairs(given: list[str] | None, name: str) -> list[tuple[str, str]]:

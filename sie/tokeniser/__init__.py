@@ -12,7 +12,7 @@ from sie.corpus import Corpus
 from sie.jit import Array
 from sie.tokeniser.lexicon import lexicon
 from sie.tokeniser.rules import Rules
-from sie.tokeniser.sentences import ABBREVIATION, OPENER, find_sentences
+from sie.tokeniser.sentences import ABBREVIATION, HEADING, OPENER, STARTER, find_sentences
 from sie.tokeniser.words import cut_affixes, kinds_of, scan
 from sie.tokens import Tokens
 from sie.vocabulary import Column
@@ -23,8 +23,14 @@ class Tokeniser:
         self.rules = rules = rules or Rules()
         self._beginnings = lexicon(rules.beginnings)
         self._endings = lexicon(rules.endings, backwards=True)
-        words = Counter({f"{word} ": OPENER for word in rules.openers})
-        words.update({f"{word} ": ABBREVIATION for word in rules.abbreviations})
+        words: Counter[str] = Counter()
+        for bit, listed in (
+            (ABBREVIATION, rules.abbreviations),
+            (OPENER, rules.openers),
+            (STARTER, rules.starters),
+            (HEADING, rules.headings),
+        ):
+            words.update({f"{word} ": bit for word in listed})
         self._words = lexicon(words)
 
     @classmethod
@@ -45,8 +51,9 @@ class Tokeniser:
         start, end = scan(chars, kinds, rules.inside, rules.parted, *self._beginnings)
         if rules.beginnings or rules.endings:
             start, end = cut_affixes(chars, kinds, start, end, self._beginnings, self._endings)
+        habits = bool(rules.starters or rules.headings), rules.keep_dots, rules.lower_case
         sentences, count = find_sentences(
-            chars, kinds, start, end, corpus.offsets, self._words, rules.keep_dots, rules.lower_case
+            chars, kinds, start, end, corpus.offsets, self._words, *habits
         )
         start, end = start[:count], end[:count]
         if annotated:

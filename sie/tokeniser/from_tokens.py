@@ -61,6 +61,7 @@ def rules_from_tokens(tokens: Tokens) -> Rules:
         _kinds(counts, rules)
         _unspaced_words(counts, rules)
         _sentence_edges(counts, rules)
+        _headings(counts, rules)
     return rules
 
 
@@ -120,9 +121,17 @@ def _clitics(c: _Counts, rules: Rules) -> None:
     ):
         for clitic in [word for word, _ in words.most_common(50) if re.fullmatch(pattern, word)]:
             if 2 * words[clitic] > sum(n for word, n in words.items() if has(word, clitic)):
-                affixes |= dict.fromkeys([clitic, clitic.replace("'", "’")], len(clitic))
+                affixes |= _either_apostrophe(clitic)
+    if "'s" in rules.endings:  # English treebanks cut these too, though a small sample lacks some.
+        for clitic in ("n't", "'re", "'ve", "'ll", "'d", "'m"):
+            if not any(word.endswith(clitic) for word in words):
+                rules.endings |= _either_apostrophe(clitic)
     if rules.beginnings or "n't" in rules.endings:
         rules.inside[APOSTROPHE, LETTER, LETTER] = True
+
+
+def _either_apostrophe(clitic: str) -> dict[str, int]:
+    return dict.fromkeys([clitic, clitic.replace("'", "’")], len(clitic))
 
 
 def _hyphenated_endings(c: _Counts, rules: Rules) -> None:
@@ -194,3 +203,19 @@ def _sentence_edges(c: _Counts, rules: Rules) -> None:
     usual = (opening >= 3) & (opening >= 0.8 * c.frequency) & (c.kinds[c.first] == UPPER)
     openers = np.flatnonzero(usual)[np.argsort(-opening[usual], kind="stable")[:100]]
     rules.openers = sorted({*rules.openers, *filter(str.isalpha, c.words(openers))})
+
+
+def _headings(c: _Counts, rules: Rules) -> None:
+    """Where many sentences lack a stop, finds the words that tell their edges all the same."""
+    is_word = c.kinds[c.end - 1] <= MARK
+    first = np.flatnonzero(c.opens[1:-1]) + 1
+    stopless = first[is_word[c.ids[first - 1]]]
+    if not 0.02 * len(first) < len(stopless) < 0.5 * len(first):
+        return
+    starting, after_word = c.count(c.ids[stopless]), c.count(c.ids[1:][is_word[c.ids[:-1]]])
+    usual = (starting >= 2) & (starting >= 0.9 * after_word) & (c.kinds[c.first] == UPPER)
+    mostly_first = c.count(c.ids[first]) >= 0.7 * c.frequency
+    rules.starters = c.strings(np.flatnonzero(usual & mostly_first))
+    alone = c.count(c.ids[first[c.opens[first + 1]]])
+    usual = (alone >= ENOUGH) & (alone >= 0.95 * c.frequency) & is_word
+    rules.headings = c.strings(np.flatnonzero(usual))

@@ -63,6 +63,8 @@ class Rules:
     `beginnings`.
     `beginnings` and `endings`: how many characters are cut from a word that begins or ends so.
     `abbreviations`: words and initials whose dot ends a sentence only before one of the `openers`.
+    `starters`: words that begin a sentence even after a word, as they do after a heading.
+    `headings`: words that are a sentence by themselves.
     `keep_dots`: an abbreviation's dot stays with it, unless it ends a sentence.
     `lower_case`: sentences begin in lower case too.
     """
@@ -74,6 +76,8 @@ class Rules:
     endings: dict[str, int] = field(default_factory=lambda: {"'s": 2, "’s": 2})
     abbreviations: list[str] = field(default_factory=_ABBREVIATIONS.split)
     openers: list[str] = field(default_factory=_OPENERS.split)
+    starters: list[str] = field(default_factory=list)
+    headings: list[str] = field(default_factory=list)
     keep_dots: bool = False
     lower_case: bool = False
 
@@ -99,6 +103,8 @@ class Rules:
             cuts("endings"),
             list(map(str, state["abbreviations"])),
             list(map(str, state["openers"])),
+            list(map(str, state["starters"])),
+            list(map(str, state["headings"])),
             bool(state["keep_dots"]),
             bool(state["lower_case"]),
         )

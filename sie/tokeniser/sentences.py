@@ -6,7 +6,7 @@ from sie.characters import DIGIT, LOWER, MARK, SPACE, UPPER
 from sie.jit import Array, inline, kernel
 from sie.tokeniser.lexicon import match
 
-ABBREVIATION, OPENER = 1, 2
+ABBREVIATION, OPENER, STARTER, HEADING = 1, 2, 4, 8
 """Bits of a value in the lexicon of words."""
 _GOES_ON, _ABBREVIATES, _ENDS = range(3)
 NARROWEST, WIDEST = 30, 132
@@ -114,15 +114,17 @@ def find_sentences(
     end: Array,
     offsets: Array,
     words: tuple[Array, Array],
+    stopless: bool,
     keep_dots: bool,
     lower_case: bool,
 ) -> tuple[Array, int]:
     """Each sentence's first token and then the number of tokens; and that number.
 
+    `stopless` says that `words` has starters or headings.
     With `keep_dots`, an abbreviation's dot joins it, and `start` and `end` close up.
     """
     sentences = np.empty(len(start) + 1, np.int64)
-    found = count = document = opened = gap = 0
+    found = count = document = opened = gap = listed = 0
     stop = -1  # The last stop, while only closing quotes and brackets have followed it.
     for token in range(len(start)):
         at, to = start[token], end[token]
@@ -147,6 +149,13 @@ def find_sentences(
                     end[count - 1] = gap
                 begins, stop = meaning == _ENDS, -1
             begins = begins or lines == 2
+        if stopless:
+            was_heading, listed = listed & HEADING, match(words[0], words[1], chars, at, to - at, 1)
+            if at > gap and kinds[at] < MARK:
+                follows_word = kinds[gap - 1] <= MARK or chars[gap - 1] == 41
+                begins |= bool(
+                    was_heading or listed & HEADING or (listed & STARTER and follows_word)
+                )
         if begins:
             sentences[found], opened, stop = count, at, -1
             found += 1

@@ -37,7 +37,7 @@ def kinds_of(chars: Array, kinds: Array, alone: Array) -> Array:
 def row_of_mark(c: int) -> int:
     """A mark's row in `Rules.inside`. Typographic apostrophes and hyphens share the plain ones'."""
     if c < ROWS:
-        return np.int64(c)
+        return int(c)
     return 39 if c == 0x2019 else 45 if c in (0x2010, 0x2011) else 0
 
 

@@ -127,7 +127,9 @@ def test_text_is_split_as_the_training_tokens_were(training, text, tokens):
 
 
 def test_a_hyphenated_ending_is_cut_where_training_cut_it():
-    tokeniser = from_tokens(*["IL-2 -induced , IL-4 -induced or stress-induced , drug-induced , self-induced"] * 10)
+    tokeniser = from_tokens(
+        *["IL-2 -induced , IL-4 -induced or stress-induced , drug-induced , self-induced"] * 10
+    )
     assert split("IL-2-induced heat-induced", tokeniser) == ["IL-2 -induced heat-induced"]
 
 
@@ -135,6 +137,14 @@ def test_a_capital_that_ends_sentences_is_no_initial():
     text = "It binds kappa B. Cells grow."
     assert len(split(text)) == 1
     assert len(split(text, from_tokens(*["It binds kappa B ."] * 3))) == 2
+
+
+def test_headings_without_a_stop_are_found_where_training_had_many():
+    tokeniser = from_tokens(
+        *["Sport", "Late goal", "The team won .", "It was close .", "We left ."] * 25
+    )
+    found = split("We left. Sport Early goal The cup is ours.", tokeniser)
+    assert found == ["We left .", "Sport", "Early goal", "The cup is ours ."]
 
 
 def test_abbreviations_and_lower_case_sentences_are_learnt():
