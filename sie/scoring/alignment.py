@@ -10,6 +10,8 @@ from sie.corpus import Corpus
 from sie.errors import SieError
 from sie.jit import Array
 from sie.spans import Spans
+from sie.tokeniser.rules import BLOCKS
+from sie.tokeniser.words import kinds_of
 
 SHOWN = 25
 """Characters quoted on each side of a difference."""
@@ -17,28 +19,38 @@ SHOWN = 25
 
 def align(gold: Corpus, predicted: Corpus, names: tuple[str, str]) -> tuple[Spans, Spans]:
     """Both sides' spans, in characters of the gold text and without white space at their edges."""
-    places, chars = _visible(gold)
-    other = places
-    if predicted.text != gold.text:
-        other, other_chars = _visible(predicted)
-        if not np.array_equal(chars, other_chars):
-            if (reordered := _in_order_of(gold, predicted)) is not None:
-                return align(gold, reordered, names)
-            shared = min(len(chars), len(other_chars))
-            at = np.append(chars[:shared] != other_chars[:shared], True).argmax()
-            raise SieError(
-                f"The texts do not line up: {names[0]} {_describe(gold, places[at])}, but "
-                f"{names[1]} {_describe(predicted, other[at])}. "
-                "Score predictions that were made for this gold text."
-            )
-    return _moved(gold.spans, places, places), _moved(predicted.spans, other, places)
+    if predicted.text == gold.text and _trimmed(gold.text, gold.spans, predicted.spans):
+        return gold.spans, predicted.spans
+    (places, chars), (other, other_chars) = _visible(gold), _visible(predicted)
+    if np.array_equal(chars, other_chars):
+        return _moved(gold.spans, places, places), _moved(predicted.spans, other, places)
+    if (reordered := _in_order_of(gold, predicted)) is not None:
+        return align(gold, reordered, names)
+    shared = min(len(chars), len(other_chars))
+    at = np.append(chars[:shared] != other_chars[:shared], True).argmax()
+    raise SieError(
+        f"The texts do not line up: {names[0]} {_describe(gold, places[at])}, but "
+        f"{names[1]} {_describe(predicted, other[at])}. "
+        "Score predictions that were made for this gold text."
+    )
+
+
+def _trimmed(text: str, *sides: Spans) -> bool:
+    """Whether no span begins or ends with white space."""
+    edges = np.concatenate([edge for spans in sides for edge in (spans.start, spans.end - 1)])
+    return not _is_space(code_points(text)[edges]).any()
+
+
+def _is_space(chars: Array) -> Array:
+    """What the tokeniser leaves out, and a column file so lacks: invisible characters too."""
+    describe(chars)
+    return kinds_of(chars, KINDS, np.zeros(BLOCKS, bool)) == SPACE
 
 
 def _visible(corpus: Corpus) -> tuple[Array, Array]:
     """The places of the characters that are not white space, then the text's end; and those."""
     chars = code_points(corpus.text)
-    describe(chars)
-    places = np.append(KINDS.take(chars) != SPACE, True).nonzero()[0]
+    places = np.append(~_is_space(chars), True).nonzero()[0]
     return places, chars.take(places[:-1])
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from sie.corpus import Corpus
 from sie.jit import Array
+from sie.tokeniser import Tokeniser
 
 ENOUGH_DOCUMENTS = 10
 
@@ -35,8 +36,6 @@ def unit_starts(gold: Corpus) -> Array:
     if len(gold) >= ENOUGH_DOCUMENTS and (gold.tokens is None or gold.tokens.marked):
         return gold.offsets[:-1]
     if gold.tokens is None:
-        from sie.tokeniser import Tokeniser
-
         gold = Tokeniser().split(gold)
     first = gold.split.sentences[gold.split.groups(ENOUGH_DOCUMENTS)[1:-1]]
     return np.append(0, gold.token_start[first[first < len(gold.split)]])

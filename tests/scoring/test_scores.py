@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from seqeval.metrics import classification_report
 
-from sie import Corpus, SieError, schemes
+from sie import Corpus, SieError, read, schemes, write
 from sie.scoring import compare, score, score_spans
 from sie.spans import Spans
 from sie.tokens import Tokens
@@ -88,6 +88,14 @@ def test_tokens_line_up_with_running_text_whatever_the_documents():
     gold = tagged([["B-P", "O", "O"], ["O", "B-L", "I-L"]], [["Ada", "'s", "."], ["In", "A", "B"]])
     predicted = raw(" Ada's.\r\n\r\nIn  A\xa0B", (1, 4, "P"), (15, 18, "L"))
     assert score(gold, predicted).micro.f1 == score(predicted, gold).micro.f1 == 100
+
+
+@given(st.text(max_size=30))
+@example("\u200b a\ufeffb \x00")
+def test_any_text_lines_up_with_its_own_column_file(tmp_path_factory, text):
+    gold, path = raw(f"Ada {text} Bo", (0, 3, "P")), tmp_path_factory.mktemp("lines") / "a.conll"
+    write(gold, path)
+    assert score(gold, read(path)).micro.f1 == 100
 
 
 def test_white_space_at_the_edge_of_a_span_is_ignored():

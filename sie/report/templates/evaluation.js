@@ -40,7 +40,7 @@ function item(i) {
     "div",
     "note",
     element("b", "", data.kinds[data.kind[i]]),
-    ...spans.map((span) => element("span", span.side, span.label)),
+    ...spans.map((span) => element("span", span.side, `${span.side} ${span.label}`)),
     data.confidence[i] < 0 ? "" : `confidence ${(data.confidence[i] / 100).toFixed(2)}`,
     element("span", "where", `document ${data.ids[data.document[i]]}, ${data.unit} ${data.place[i]}`),
   );
