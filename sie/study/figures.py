@@ -81,23 +81,27 @@ def cross_fitting(scores: pd.DataFrame, design: Design) -> str:
 
 def against_time(scores: pd.DataFrame, design: Design) -> str:
     """F1 with its interval against training time. A larger mark is a larger ε."""
+    shown = scores.loc[design.compared]
+    # Systems far behind get a strip of their own, so that the others can be told apart.
+    behind = shown.f1_high < shown.f1_low["none"] - 10
 
     def draw(figure: Figure) -> None:
-        axes = figure.subplots()
-        for name, row in scores.loc[design.compared].iterrows():
-            system = System.named(name)
-            colour, marker = ENGINES.get(system.engine) or METRICS.get(
-                str(system.filter), (GREY, "*")
-            )
+        heights = [4, 1] if behind.any() else [1]
+        panels = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)
+        for name, row in shown.iterrows():
+            axes, system = panels[int(behind[name]), 0], System.named(name)
+            look = ENGINES.get(system.engine) or METRICS.get(str(system.filter), (GREY, "*"))
             rank = np.searchsorted(design.tolerances, system.epsilon or np.inf)
-            size = 4 + 5 * rank / max(len(design.tolerances), 1)
-            axes.vlines(row.training_seconds, row.f1_low, row.f1_high, colour, alpha=0.5)
-            axes.plot(row.training_seconds, row.f1, marker, color=colour, ms=size, label=name)
-        axes.set(xscale="log", xlabel="Training time (s)", ylabel="F1")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            size = 4 + 6 * rank / max(len(design.tolerances), 1)
+            axes.vlines(row.training_seconds, row.f1_low, row.f1_high, look[0], alpha=0.5)
+            axes.plot(row.training_seconds, row.f1, look[1], color=look[0], ms=size, label=name)
+            axes.set_ylabel("F1")
+        axes = panels[-1, 0]
+        axes.set(xscale="log", xlabel="Training time (s)")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5, 7)))
         axes.xaxis.set_major_formatter(FormatStrFormatter("%g"))
         axes.xaxis.set_minor_formatter(NullFormatter())
-        figure.legend(loc="outside right upper", ncols=1 + len(design.compared) // 20)
+        figure.legend(loc="outside right upper", ncols=1 + len(shown) // 20)
 
     return svg(draw, (9, 4.6))
 

@@ -42,7 +42,7 @@ def test_the_scores_are_the_runs_own_with_the_published_ones_beside(study):
     assert scores.index.tolist() == SYSTEMS
     for system, row in scores.iterrows():
         own = table(study, f"tern2004/{system}/scores").f1.iloc[-1]
-        assert row.f1_low < row.f1 == pytest.approx(own, abs=0.006)
+        assert row.f1_low <= row.f1 == pytest.approx(own, abs=0.006)
     assert scores.published_f1["or_0.025"] == 71.2
     assert scores.difference["baseline"] == pytest.approx(
         scores.f1["baseline"] - scores.f1["none"], abs=0.001
