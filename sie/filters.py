@@ -50,7 +50,7 @@ class Curve:
         has to keep the training set's own positives too.
         """
         lost = np.maximum(self.psi_positive, self.in_sample)
-        return float(self.theta[max(np.searchsorted(lost, epsilon) - 1, 0)])
+        return float(self.theta[max(int(np.searchsorted(lost, epsilon)) - 1, 0)])
 
 
 class WordScores:

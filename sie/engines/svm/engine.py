@@ -55,7 +55,7 @@ class SvmEngine:
     def boundaries(self, tokens: Tokens) -> Boundaries:
         ids = tokens.words.ids
         kept = self.kept[self.stop_words.find(tokens.words.vocabulary.keys)]
-        at = np.flatnonzero(kept.any(axis=1)[ids])
+        at = np.flatnonzero(kept.max(axis=1)[ids])
         attributes = tables(tokens, self.templates)
         parts, done = [], 0
         for rows in self.templates.chunks(self.features.find, tokens, at, *attributes):
