@@ -27,11 +27,13 @@ include: "workflow/rules/collection.smk"
 include: "workflow/rules/study.smk"
 
 
+def default_targets(_):
+    corpora, systems = config["default"]["corpora"], config["default"]["systems"]
+    scores = [f"results/{corpus}/{system}/scores.tsv" for corpus in corpora for system in systems]
+    return or_exit(plan.checked_targets, scores)
+
+
 rule all:
     default_target: True
     input:
-        lambda _: expand(
-            rules.evaluate.output.scores,
-            corpus=config["default"]["corpora"],
-            system=config["default"]["systems"],
-        ),
+        default_targets,

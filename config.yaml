@@ -51,7 +51,7 @@ corpora:
   conll2002-nl: {catalogue: conll2002-nl}
   conll2002-nl-traindev: {catalogue: conll2002-nl, train_on_dev: true}
   conll2002-es: {catalogue: conll2002-es}
-  wikiwars: {catalogue: wikiwars, pos: conll2000}
+  wikiwars: {catalogue: wikiwars, pos: conll2000, outermost: true}
 
   # Corpora that need a licence: put your own copies at these paths.
   conll2003-en:
@@ -69,6 +69,7 @@ corpora:
     train: resources/tern2004/train
     test: resources/tern2004/test
     pos: conll2000
+    outermost: true
     hint: TERN 2004 needs a licence from the LDC. Each folder takes files with inline TIMEX2 tags.
 
 # Files of words and POS tags, for corpora that have no POS column.

@@ -60,6 +60,7 @@ properties:
         test: *paths
         bundled: {type: boolean}
         train_on_dev: {type: boolean}
+        outermost: {type: boolean}
         hint: *text
         format: *text
         encoding: *text

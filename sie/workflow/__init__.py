@@ -4,6 +4,7 @@ The Snakefile imports `config`, `digests`, `sources` and `systems` at every star
 not import NumPy or Numba.
 """
 
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -33,6 +34,9 @@ def run(args: Sequence[str]) -> int:
         bundled = HOME / "profiles" / Path(args[at]).name
         if args[at - 1] == "--profile" and bundled.is_dir() and not Path(args[at]).exists():
             args[at] = str(bundled)
+    elsewhere = any(arg.startswith(("--profile", "--executor", "-e")) for arg in args)
+    if not elsewhere and "SNAKEMAKE_PROFILE" not in os.environ:
+        args.insert(0, "--cores=all")  # The user's own --cores comes later, and wins.
     command = [sys.executable, "-m", "snakemake", "--snakefile", str(HOME / "Snakefile"), *args]
     with subprocess.Popen(command) as snakemake:
         while True:

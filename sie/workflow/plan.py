@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -41,14 +40,15 @@ class Plan:
             raise SieError(unknown(kind[section], name, entries))
         return entries[name]
 
-    def check_targets(self, targets: Iterable[str]) -> None:
+    def checked_targets(self, targets: list[str]) -> list[str]:
         """Names a misspelt corpus or system, and a missing file, before the search for rules."""
         for target in targets:
             if match := re.fullmatch(rf"results/({CORPUS})/([^/]+)/(.+)", target):
                 corpus, system, file = match.groups()
                 self.source(corpus, "train")
                 if file in ("scores.tsv", "model.sie", "predictions.conll"):
-                    System.named(system)
+                    self.training(corpus, system)
+        return targets
 
     def files(self, corpus: str, split: str, section: str = "corpora") -> list[str]:
         """The files that the entry gives for a split. The user's own must exist."""
@@ -96,6 +96,7 @@ class Plan:
             "read": {key: entry.get(key) for key in ("format", "encoding", "labels")},
             "cuts": cuts,
             "seed": self.config["seed"] if cuts else 0,
+            "outermost": entry.get("outermost", False),
             "rounds": split == "train" or bool(cuts),
         }
 

@@ -17,6 +17,8 @@ def read_split(settings: dict[str, Any]) -> Corpus:
     """`settings` come from `Plan.conversion`."""
     parts = [formats.read(file, **settings["read"]) for file in settings["files"]]
     corpus = merge(parts) if settings["rounds"] else Corpus.concatenate(parts)
+    if settings["outermost"]:
+        corpus = replace(corpus, spans=corpus.spans.without_overlaps())
     for share, held_out in settings["cuts"]:
         corpus = cut(corpus, share, settings["seed"])[held_out]
     return corpus
@@ -24,7 +26,7 @@ def read_split(settings: dict[str, Any]) -> Corpus:
 
 def cut(corpus: Corpus, share: float, seed: int) -> Sequence[Corpus]:
     """The rest, and a random share of the documents; of runs of sentences, if documents are few."""
-    enough = round(1 / share)
+    enough = max(round(1 / share), 2)
     if corpus.tokens is None and len(corpus) > enough:
         held = _chosen(len(corpus), share, seed)
         return [corpus.take_documents(np.flatnonzero(held == side)) for side in (False, True)]

@@ -74,7 +74,7 @@ def test_a_systems_name_gives_its_settings(name, system):
 @pytest.mark.parametrize("name", ["or_1.5", "or", "xx_0.01", "adaboost_or_auto", "Joint"])
 def test_a_wrong_system_is_named(name):
     with pytest.raises(SieError, match=f"no system '{name}'"):
-        plan().check_targets([f"results/demo/{name}/scores.tsv"])
+        plan().checked_targets([f"results/demo/{name}/scores.tsv"])
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_a_licensed_corpus_says_what_to_put_where(corpus, file, tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("SIE_CORPORA", raising=False)
     with pytest.raises(SieError, match=f"data at {tmp_path}/resources/{corpus}/{file}.* licence"):
-        plan().check_targets([f"results/{corpus}/adaboost/scores.tsv"])
+        plan().checked_targets([f"results/{corpus}/adaboost/scores.tsv"])
 
 
 def test_a_corpus_that_trains_on_dev_never_tunes_on_it():

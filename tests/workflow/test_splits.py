@@ -52,6 +52,16 @@ def test_a_cut_loses_no_entity_and_leaves_no_side_empty(sizes, share, seed):
     assert all(len(part.spans) for part in parts)
 
 
+def test_wikiwars_has_only_the_outermost_of_nested_spans(corpora):
+    settings = Plan(yaml.safe_load((HOME / "config.yaml").read_bytes())).conversion(
+        "wikiwars", "test"
+    )
+    files = [file.replace("results/catalogue", str(corpora)) for file in settings["files"]]
+    spans = read_split({**settings, "files": files}).spans
+    assert (spans.start[1:] >= spans.end[:-1]).all()
+    assert 0 < len(spans) < sum(len(sie.read(file).spans) for file in files)
+
+
 def test_one_sentence_cannot_be_cut():
     with pytest.raises(sie.SieError, match="too little"):
         cut(sie.Corpus.from_texts(["Paris"]), 0.2, 0)

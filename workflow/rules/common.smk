@@ -11,12 +11,19 @@ from sie.workflow.digests import size_mb
 from sie.workflow.plan import CATALOGUE, CORPUS, Plan, is_made
 from sie.workflow.systems import System
 
-try:
-    plan = Plan(config)
-    plan.check_targets(workflow.dag_settings.targets if workflow.dag_settings else ())
-except SieError as error:
-    sys.exit(f"Error: {error}")
+
+def or_exit(check, *args):
+    """A user's mistake ends the run with one line, where Snakemake would give a traceback."""
+    try:
+        return check(*args)
+    except SieError as error:
+        sys.exit(f"Error: {error}")
+
+
+plan = or_exit(Plan, config)
 config.update(plan.config)
+# Snakemake tells a Snakefile nothing of its targets, so they are picked out of the command line.
+or_exit(plan.checked_targets, sys.argv[1:])
 
 SCRIPTS = HOME / "workflow" / "scripts"
 DATA = "results/{corpus}/data"
