@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from sie.errors import SieError
 from sie.files import PathLike, write_text
 from sie.report.figures import data_uri
 from sie.report.page import render
@@ -21,6 +22,8 @@ def write_report(
     page: PathLike, folder: PathLike, design: Design, pos_corpora: Mapping[str, str | None]
 ) -> None:
     """Reads the results that lie beside `page`. `pos_corpora` names each corpus's POS corpus."""
+    if not pos_corpora:
+        raise SieError("config: study: corpora: is empty. Name at least one corpus.")
     measured: dict[str, dict[str, pd.DataFrame]] = {table.__name__: {} for table in TABLES}
     sections = []
     for corpus, pos_corpus in pos_corpora.items():

@@ -72,5 +72,12 @@ def test_the_page_shows_every_figure_in_a_browser(study, browser):
     assert browser.get_log("browser") == []
 
 
+def test_auto_filters_with_the_epsilon_that_it_chose(study):
+    study.configure(auto={"epsilons": [0.001, 0.025], "within": 100})
+    study.run("results/tern2004/or_auto/filter.tsv")
+    assert table(study, "tern2004/or_auto/epsilon").chosen.tolist() == ["no", "yes"]
+    assert table(study, "tern2004/or_auto/filter").equals(table(study, "tern2004/or_0.025/filter"))
+
+
 def test_a_misspelt_corpus_is_named(project):
     assert "'jnlbpa'" in project(study={"corpora": ["jnlbpa"]}).run("study", fails=True)
