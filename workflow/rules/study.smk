@@ -5,11 +5,9 @@ from sie.study.design import Design
 
 def study_inputs(wildcards):
     design = Design(**config["study"])
-    for corpus in design.corpora:
-        plan.check_targets(f"results/{corpus}/{name}/scores.tsv" for name in design.systems)
     runs = {"corpus": design.corpora, "system": design.systems}
     return {
-        "scores": expand(rules.evaluate.output.scores, **runs),
+        "scores": or_exit(plan.checked_targets, expand(rules.evaluate.output.scores, **runs)),
         "predictions": expand(rules.tag.output.corpus, **runs),
     }
 
