@@ -70,6 +70,10 @@ class Runs:
                 training.append(
                     self.folder.parent / f"pos/{self.pos_corpus}/benchmarks/train_pos.tsv"
                 )
+        if engine in ("joint", "adaboost"):
+            training += shared.glob("convert_dev.tsv")
+        if engine == "adaboost":
+            training.append(shared / "train_labeller.tsv")
         if engine == "svm":
             training.append(shared / "count_words.tsv")
         for record in sorted((self.folder / system / "benchmarks").glob("*.tsv")):
