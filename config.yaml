@@ -59,12 +59,20 @@ corpora:
     dev: resources/conll2003-en/eng.testa
     test: resources/conll2003-en/eng.testb
     hint: CoNLL-2003 English needs the Reuters licence. Its columns are word, POS, chunk and tag.
+    adaboost:
+      recognition: [words, orthography, affixes, pos, chunk, patterns, left, gazetteer, document]
   conll2003-de:
     train: resources/conll2003-de/deu.train
     dev: resources/conll2003-de/deu.testa
     test: resources/conll2003-de/deu.testb
     encoding: latin-1  # as distributed; take this out if your copy is UTF-8
     hint: CoNLL-2003 German needs the ECI licence. Its columns are word, lemma, POS, chunk and tag.
+    adaboost:
+      recognition:
+        [words, orthography, affixes, pos, lemma, chunk, patterns, left, gazetteer, document]
+      labelling:
+        [words, orthography, affixes, pos, lemma, chunk, patterns, bag, length,
+         training_gazetteer, gazetteer, triggers, document]
   tern2004:
     train: resources/tern2004/train
     test: resources/tern2004/test

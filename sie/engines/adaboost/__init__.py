@@ -1,19 +1,18 @@
 """Finds entities, then labels them, with boosted trees (Carreras, Màrquez and Padró 2003)."""
 
 from dataclasses import dataclass, replace
-from types import ModuleType
-from typing import Any
 
 import numpy as np
 
 from sie import store
-from sie.arrays import offsets_of, row_of
+from sie.arrays import offsets_of
 from sie.engines import Examples
 from sie.engines.adaboost import labelling, recognition
 from sie.engines.adaboost.labelling import Labeller
 from sie.engines.adaboost.learning import Task, choose, learn
-from sie.engines.adaboost.options import COLUMNS, Options
+from sie.engines.adaboost.options import COLUMNS, groups_of
 from sie.engines.adaboost.recognition import Recogniser
+from sie.errors import SieError
 from sie.gazetteer import Gazetteer
 from sie.jit import Array
 from sie.settings import Settings
@@ -43,8 +42,9 @@ class AdaBoost:
         return tuple(name for name in COLUMNS if name in groups)
 
     def find(self, tokens: Tokens, floor: float | None = None) -> Spans:
-        spans, found = self.recogniser.find(tokens)
-        label, chance = self.labeller.label(tokens, spans)
+        words = self.recogniser.features.lexicon.table(tokens.words.vocabulary)
+        spans, found = self.recogniser.find(tokens, words)
+        label, chance = self.labeller.label(tokens, words, spans)
         return Spans(spans.start, spans.end, label, self.labels, found * chance)
 
     def state(self) -> store.State:
@@ -72,7 +72,17 @@ def prepare(
     stage: str, data: Examples, settings: Settings, dev: Examples | None, listed: Gazetteer | None
 ) -> Task:
     """A stage's task, with its size chosen on `dev`, or with `tune` on a part cut from `data`."""
-    module = STAGES[stage]
+    module, tokens = STAGES[stage], data.tokens
+    columns = set(groups_of(stage, settings, tokens)) & set(COLUMNS)
+    if columns - {"pos"} and "given_pos" in tokens.columns:
+        # Such a model reads only column files, whose tags are better than its own tagger's.
+        given = {**tokens.columns, "pos": tokens.columns["given_pos"]}
+        data = data._replace(tokens=replace(tokens, columns=given))
+    if dev is not None and (missing := sorted(columns - set(dev.tokens.columns))):
+        raise SieError(
+            f"The development data lacks the {missing[0]} column that the training data has. "
+            f"Give a file that has it, or leave out the feature group {missing[0]}."
+        )
     task = module.prepare(data, settings, listed)
     if dev is not None:
         choose(task, dev, settings.threads)

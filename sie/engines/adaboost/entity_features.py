@@ -13,6 +13,7 @@ from sie.engines.adaboost.lexicon import (
     WINDOW,
     WORD_ATTRIBUTES,
     Lexicon,
+    attributes,
     token_table,
     window,
 )
@@ -57,16 +58,18 @@ class EntityFeatures:
     def _templates(self) -> dict[str, Templates]:
         """Those read at the entity's first token, at its last, and at each of its tokens."""
         shifts = {"first": range(-WINDOW, 1), "last": range(WINDOW + 1), "inside": [0]}
+        names = attributes([group for group in self.groups if group != "document"])
         found = {}
         for place in shifts:
-            templates = window(self.groups, shifts[place])
+            templates = window(names, shifts[place])
             found[place] = Templates(templates, WORD_ATTRIBUTES, self._columns)
             found[place].seeds ^= name_key(place)
         return found
 
-    def keys(self, tokens: Tokens, spans: Spans) -> Iterator[tuple[Array, Array, Array, Array]]:
+    def keys(
+        self, tokens: Tokens, words: Array, spans: Spans
+    ) -> Iterator[tuple[Array, Array, Array, Array]]:
         """A batch at a time: the spans' starts and ends, and pairs of a span and a key, or 0."""
-        words = self.lexicon.table(tokens.words.vocabulary)
         lists = {name: _token_labels(names, tokens) for name, names in self._lists.items()}
         table = token_table(tokens, self._columns, **lists)
         for first in range(0, len(spans), _BATCH):

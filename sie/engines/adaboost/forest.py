@@ -63,10 +63,11 @@ class Forest:
 
     `keys` name the features, from the most frequent. `splits` is int32 [classifiers, rounds,
     nodes] and `leaves` float32 [classifiers, rounds, leaves, scores], laid out as in `trees`.
+    Boosting overstates the odds, so a lead is divided by `temperature` to give log-odds.
     """
 
-    def __init__(self, keys: Array, splits: Array, leaves: Array) -> None:
-        self.keys, self.splits, self.leaves = keys, splits, leaves
+    def __init__(self, keys: Array, splits: Array, leaves: Array, temperature: float) -> None:
+        self.keys, self.splits, self.leaves, self.temperature = keys, splits, leaves, temperature
         self.index = KeyIndex(keys)
         self.classes = leaves.shape[0] * leaves.shape[3]
         self.rounds, self.depth = splits.shape[1], splits.shape[2].bit_length()
@@ -74,13 +75,20 @@ class Forest:
         self._rules = _Rules(*_rules(splits, leaves, len(keys)))
 
     @classmethod
-    def of(cls, boosters: Sequence[Booster], keys: Array, zero: int | None = None) -> "Forest":
+    def of(
+        cls,
+        boosters: Sequence[Booster],
+        keys: Array,
+        temperature: float = 0.5,
+        zero: int | None = None,
+    ) -> "Forest":
         """`keys` name the matrix's features. A class that always scores 0 is put in at `zero`."""
         splits = np.array([booster.splits for booster in boosters])
         leaves = np.array([booster.leaves for booster in boosters])
         used = np.unique(splits[splits >= 0])
         splits = np.where(splits < 0, -1, np.searchsorted(used, splits)).astype(np.int32)
-        return cls(keys[used], splits, leaves if zero is None else np.insert(leaves, zero, 0, 3))
+        leaves = leaves if zero is None else np.insert(leaves, zero, 0, axis=3)
+        return cls(keys[used], splits, leaves, temperature)
 
     def classify(self, tokens: Tokens, batches: Iterable[Items], dependent: int = NONE) -> Array:
         """float32 [items, classes]; an item's class is its best. There is at least one batch.
@@ -95,8 +103,12 @@ class Forest:
             )
         return np.concatenate(results)
 
+    def chance(self, lead: Array) -> Array:
+        """The chance that a winner with that lead is right."""
+        return 1 / (1 + np.exp(lead / -self.temperature))
+
     def state(self) -> store.State:
-        return {"keys": self.keys, "splits": self.splits, "leaves": self.leaves}
+        return {name: getattr(self, name) for name in ("keys", "splits", "leaves", "temperature")}
 
     @classmethod
     def restore(cls, state: store.State, classifiers: int, scores: int) -> "Forest":
@@ -107,7 +119,8 @@ class Forest:
         _, rounds, nodes = splits.shape
         store.require(nodes + 1 in [2 << level for level in range(MAX_DEPTH)])
         leaves = store.array(state["leaves"], np.float32, classifiers, rounds, nodes + 1, scores)
-        return cls(keys, splits, leaves)
+        store.require(state["temperature"] > 0)
+        return cls(keys, splits, leaves, float(state["temperature"]))
 
 
 @kernel
@@ -148,7 +161,7 @@ def _rules(splits: Array, leaves: Array, features: int) -> tuple[Array, Array, A
 
 @kernel
 def _tests(splits: Array, path: int, tests: Array) -> None:
-    """Fills `tests` with those of a path up to its last present feature, the rarest present first."""
+    """Fills in a path's tests up to its last present feature, the rarest present one first."""
     rarest = 0
     for level in range(MAX_DEPTH):
         bit = 1 << level
@@ -219,11 +232,6 @@ def _classify(
         for token in range(start[item], end[item]):
             classes[token] = NONE if NONE < dependent < best else best
     return found
-
-
-def chance(lead: Array) -> Array:
-    """The chance that a winner is right. Boosted scores overstate the odds; this is fitted on dev."""
-    return 1 / (1 + np.exp(lead / -3))
 
 
 @kernel

@@ -9,13 +9,13 @@ import numpy as np
 from sie import store
 from sie.arrays import ranges
 from sie.engines import Examples
+from sie.engines.adaboost.document import vote
 from sie.engines.adaboost.entity_features import EntityFeatures
-from sie.engines.adaboost.forest import Forest, Items, chance, gold_history, winners
+from sie.engines.adaboost.forest import Forest, Items, gold_history, winners
 from sie.engines.adaboost.learning import Size, Task
 from sie.engines.adaboost.lexicon import Lexicon
 from sie.engines.adaboost.matrix import Matrix, Rows
-from sie.engines.adaboost.options import Options
-from sie.engines.adaboost.voting import vote
+from sie.engines.adaboost.options import Options, groups_of
 from sie.errors import SieError
 from sie.gazetteer import Gazetteer
 from sie.hashing import KeyIndex
@@ -24,8 +24,9 @@ from sie.settings import Settings
 from sie.spans import Spans
 from sie.tokens import Tokens
 
-DEFAULT = Size(depth=4, rounds=2000)
+DEFAULT = Size(depth=4, rounds=1500)
 FOLDS = 10
+TEMPERATURE = 2
 
 
 @dataclass(eq=False)
@@ -34,24 +35,26 @@ class Labeller:
     features: EntityFeatures
     forest: Forest
 
-    def label(self, tokens: Tokens, spans: Spans) -> tuple[Array, Array]:
+    def label(self, tokens: Tokens, words: Array, spans: Spans) -> tuple[Array, Array]:
         """Each span's label, and the chance that it is right."""
         if len(self.labels) == 1 or not len(spans):
             return np.zeros(len(spans), np.int32), np.ones(len(spans), np.float32)
         index = self.forest.index
         batches = (
             Items(start, end, Rows.of_pairs(row, index.find(keys), len(start), len(index)))
-            for start, end, row, keys in self.features.keys(tokens, spans)
+            for start, end, row, keys in self.features.keys(tokens, words, spans)
         )
         scores = self.forest.classify(tokens, batches)
         if "document" in self.features.groups:
-            scores = vote(tokens, spans, scores)
+            scores = vote(tokens, words, spans, scores)
         label, lead = winners(scores)
-        return label, chance(lead)
+        return label, self.forest.chance(lead)
 
     def score(self, gold: Examples) -> float:
         """The percentage of gold spans that get their own label."""
-        right = self.label(*gold)[0] == gold.spans.relabelled(self.labels).label
+        tokens, spans = gold
+        words = self.features.lexicon.table(tokens.words.vocabulary)
+        right = self.label(tokens, words, spans)[0] == spans.relabelled(self.labels).label
         return 100 * int(right.sum()) / max(len(right), 1)
 
     def state(self) -> store.State:
@@ -69,8 +72,7 @@ class Labeller:
 def prepare(data: Examples, settings: Settings, gazetteer: Gazetteer | None) -> Task:
     options = settings.applied_to(Options())
     tokens, spans = data
-    unavailable = {"gazetteer": not gazetteer, "triggers": not settings.triggers}
-    groups = tuple(g for g in options.groups("labelling", tokens) if not unavailable.get(g))
+    groups = groups_of("labelling", settings, tokens)
     features = EntityFeatures(
         groups,
         Lexicon.learn(data),
@@ -78,31 +80,49 @@ def prepare(data: Examples, settings: Settings, gazetteer: Gazetteer | None) -> 
         Gazetteer.of_spans(tokens, spans) if "training_gazetteer" in groups else None,
         Gazetteer.of(settings.triggers) if "triggers" in groups else None,
     )
+    matrix, keys, order = _matrix(data, features, options, settings.seed)
+    target, labels = spans.label[order], len(spans.labels)
+    zero = _other(options.other_label, spans.labels)
+    if zero is not None:
+        target, labels = np.where(target == zero, -1, target - (target > zero)), labels - 1
+    trivial = len(spans.labels) == 1
+    return Task(
+        "labelling",
+        partial(Labeller, spans.labels, features),
+        matrix,
+        keys,
+        targets=[target],
+        labels=labels,
+        temperature=TEMPERATURE,
+        default=DEFAULT,
+        depth=1 if trivial else options.labelling_depth or options.depth,
+        rounds=1 if trivial else options.labelling_rounds or options.rounds,
+        options=options,
+        seed=settings.seed,
+        zero=zero,
+    )
+
+
+def _matrix(
+    data: Examples, features: EntityFeatures, options: Options, seed: int
+) -> tuple[Matrix, Array, Array]:
+    """The training entities' features, those features' keys, and each row's span."""
+    tokens, spans = data
     classes = np.full(len(tokens), -1, np.int32)
     classes[ranges(spans.start, spans.end)] = np.repeat(spans.label, spans.end - spans.start)
+    words = features.lexicon.table(tokens.words.vocabulary)
     index, parts, order = KeyIndex(), [], []
-    for which, known in _views(data, options.visible, settings.seed, features.known):
+    for which, known in _views(data, options.visible, seed, features.known):
         order.append(which)
-        for start, _, row, keys in replace(features, known=known).keys(tokens, spans.take(which)):
-            if "left" in groups:
+        view = replace(features, known=known)
+        for start, _, row, keys in view.keys(tokens, words, spans.take(which)):
+            if "left" in features.groups:
                 history = gold_history(tokens, classes, len(spans.labels), start)
                 row = np.append(row, np.repeat(np.arange(len(start)), history.shape[1]))
                 keys = np.append(keys, history)
             parts.append(Rows.of_pairs(row, index.add(keys), len(start), len(index)))
-    matrix = Matrix(Rows.concatenate(parts), len(index), options.min_count)
-    target, labels = spans.label[np.concatenate(order)], len(spans.labels)
-    zero = _other(options.other_label, spans.labels)
-    if zero is not None:
-        target, labels = np.where(target == zero, -1, target - (target > zero)), labels - 1
-    depth = options.labelling_depth or options.depth
-    rounds = options.labelling_rounds or options.rounds
-    if len(spans.labels) == 1:
-        depth = rounds = 1
-    keys, size = index.keys[matrix.source], (DEFAULT, depth, rounds)
-    finish = partial(Labeller, spans.labels, features)
-    return Task(
-        "labelling", finish, matrix, keys, [target], labels, *size, options, settings.seed, zero
-    )
+    matrix = Matrix(Rows.concatenate(parts), len(index), options.least_count(len(spans)))
+    return matrix, index.keys[matrix.source], np.concatenate(order)
 
 
 def _views(

@@ -43,6 +43,7 @@ class Task:
     keys: Array
     targets: Sequence[Array]
     labels: int
+    temperature: float
     default: Size
     depth: int | None
     rounds: int | None
@@ -64,7 +65,7 @@ class Task:
         ]
 
     def stage(self, boosters: Sequence[Booster]) -> Any:
-        return self.finish(Forest.of(boosters, self.keys, self.zero))
+        return self.finish(Forest.of(boosters, self.keys, self.temperature, self.zero))
 
 
 def learn(tasks: Sequence[Task], threads: int) -> list[Any]:

@@ -32,6 +32,7 @@ GROUP_ATTRIBUTES = {
     "gazetteer": ("listed",),
     "training_gazetteer": ("known",),
     "triggers": ("trigger",),
+    "document": ("casing",),
 }
 """What each feature group reads of every token in a window."""
 
@@ -66,11 +67,12 @@ class Lexicon:
         return cls(KeyIndex(store.array(state["functional"], np.uint64, None), room=0))
 
 
-def window(groups: Sequence[str], shifts: Iterable[int]) -> list[Template]:
-    """A template for each attribute of those groups at each distance."""
-    names = [
-        name for group in GROUP_ATTRIBUTES if group in groups for name in GROUP_ATTRIBUTES[group]
-    ]
+def attributes(groups: Sequence[str]) -> list[str]:
+    return [name for group, names in GROUP_ATTRIBUTES.items() if group in groups for name in names]
+
+
+def window(names: Sequence[str], shifts: Iterable[int]) -> list[Template]:
+    """A template for each attribute at each distance, the nearest first."""
     return [((name, shift),) for shift in sorted(shifts, key=abs) for name in names]
 
 

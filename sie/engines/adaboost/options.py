@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from sie.errors import SieError
+from sie.settings import Settings
 from sie.tokens import Tokens
 
 MAX_DEPTH = 4
 COLUMNS = ("pos", "lemma", "chunk")
-_SHARED = ("words", "orthography", "affixes", *COLUMNS, "patterns", "left", "gazetteer")
+_SHARED = ("words", "orthography", "affixes", *COLUMNS, "patterns", "left", "gazetteer", "document")
 GROUPS = {
     "recognition": _SHARED,
-    "labelling": (*_SHARED, "bag", "length", "training_gazetteer", "triggers", "document"),
+    "labelling": (*_SHARED, "bag", "length", "training_gazetteer", "triggers"),
 }
-"""Each stage's feature groups."""
+"""Each stage's feature groups. A model stores their names, so what one means must not change."""
 OFF_BY_DEFAULT = ("lemma", "chunk")
 
 
@@ -33,7 +34,7 @@ class Options:
     without: Sequence[str] | str = ()
     other_label: str | None = None
     visible: float = 0.4
-    min_count: int = 3
+    min_count: int | None = None
     smoothing: float = 3.0
     rate: float = 0.3
     sample: int = 8000
@@ -43,7 +44,7 @@ class Options:
             self._check(name, int | None, 1, MAX_DEPTH)
         for name in ("rounds", "labelling_rounds"):
             self._check(name, int | None, 1, 100_000)
-        self._check("min_count", int, 1, math.inf)
+        self._check("min_count", int | None, 1, math.inf)
         self._check("sample", int, 0, math.inf)
         self._check("visible", int | float, 0, 1)
         self._check("rate", int | float, 0.001, 1)
@@ -66,17 +67,28 @@ class Options:
             limit = f" to {high:,}" if high < math.inf else " up"
             raise SieError(f"{name} is {value!r}. Give {number} from {low}{limit}.")
 
-    def groups(self, stage: str, tokens: Tokens) -> tuple[str, ...]:
-        """The groups that a stage uses. POS tags are left out where the tokens have none."""
-        named = getattr(self, stage)
-        wanted = set(GROUPS[stage]) - set(OFF_BY_DEFAULT) if named is None else set(_names(named))
-        wanted -= {*_names(self.without), *({"pos"} - set(tokens.columns))}
-        if missing := sorted(wanted & set(COLUMNS) - set(tokens.columns)):
-            raise SieError(
-                f"The feature group {missing[0]} needs a {missing[0]} column, which the training "
-                "data lacks. Give a column file that has one, or leave the group out."
-            )
-        return tuple(group for group in GROUPS[stage] if group in wanted)
+    def least_count(self, examples: int) -> int:
+        """How often a feature must be seen. Among a few examples, few are seen three times."""
+        return self.min_count or (3 if examples >= 500 else 1)
+
+
+def groups_of(stage: str, settings: Settings, tokens: Tokens) -> tuple[str, ...]:
+    """The groups that a stage uses. POS tags and lists are left out where there are none."""
+    options = settings.applied_to(Options())
+    named = getattr(options, stage)
+    wanted = set(GROUPS[stage]) - set(OFF_BY_DEFAULT) if named is None else set(_names(named))
+    given = {
+        "pos": "pos" in tokens.columns,
+        "gazetteer": settings.gazetteers,
+        "triggers": settings.triggers,
+    }
+    wanted -= {*_names(options.without), *(group for group in given if not given[group])}
+    if missing := sorted(wanted & set(COLUMNS) - set(tokens.columns)):
+        raise SieError(
+            f"The feature group {missing[0]} needs a {missing[0]} column, which the training "
+            "data lacks. Give a column file that has one, or leave the group out."
+        )
+    return tuple(group for group in GROUPS[stage] if group in wanted)
 
 
 def _names(groups: Any) -> list[str]:

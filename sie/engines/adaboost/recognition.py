@@ -9,11 +9,19 @@ import numpy as np
 from sie import filters, store
 from sie.arrays import ranges
 from sie.engines import Examples
-from sie.engines.adaboost.forest import NONE, Forest, Items, chance, gold_history, winners
+from sie.engines.adaboost.document import casing
+from sie.engines.adaboost.forest import NONE, Forest, Items, gold_history, winners
 from sie.engines.adaboost.learning import Size, Task
-from sie.engines.adaboost.lexicon import WINDOW, WORD_ATTRIBUTES, Lexicon, token_table, window
+from sie.engines.adaboost.lexicon import (
+    WINDOW,
+    WORD_ATTRIBUTES,
+    Lexicon,
+    attributes,
+    token_table,
+    window,
+)
 from sie.engines.adaboost.matrix import Matrix, Rows
-from sie.engines.adaboost.options import COLUMNS, GROUPS, Options
+from sie.engines.adaboost.options import GROUPS, Options, groups_of
 from sie.features.templates import Templates
 from sie.gazetteer import Gazetteer
 from sie.hashing import KeyIndex
@@ -23,10 +31,12 @@ from sie.spans import Spans
 from sie.tokens import Tokens
 
 BEGIN, INSIDE, OUTSIDE = range(3)
-DEFAULT = Size(depth=4, rounds=1500)
+DEFAULT = Size(depth=4, rounds=2000)
 EPSILON = 0.01
+TEMPERATURE = 4.5
 UNLABELLED = ("entity",)
 _BATCH = 2048
+_LISTED = np.array([3, 4, 0], np.uint64)  # a listed name's first token, its others, and none
 
 
 @dataclass(eq=False)
@@ -40,12 +50,11 @@ class Features:
 
     @cached_property
     def _columns(self) -> list[str]:
-        listed = ["listed"] if "gazetteer" in self.groups else []
-        return [name for name in COLUMNS if name in self.groups] + listed
+        return [name for name in attributes(self.groups) if name not in WORD_ATTRIBUTES]
 
     @cached_property
     def _templates(self) -> Templates:
-        templates = window(self.groups, range(-WINDOW, WINDOW + 1))
+        templates = window(attributes(self.groups), range(-WINDOW, WINDOW + 1))
         if "patterns" in self.groups:
             templates += [
                 tuple(("type", shift) for shift in range(-left, right + 1))
@@ -54,12 +63,11 @@ class Features:
             ]
         return Templates(templates, WORD_ATTRIBUTES, self._columns)
 
-    def keys(self, tokens: Tokens, at: Array) -> Iterator[tuple[Array, Array]]:
+    def keys(self, tokens: Tokens, words: Array, at: Array) -> Iterator[tuple[Array, Array]]:
         """The tokens `at`, a batch at a time, with their uint64 [batch, templates] keys."""
-        words, others = self.lexicon.table(tokens.words.vocabulary), {}
+        others = {"casing": casing(tokens, words)} if "document" in self.groups else {}
         if self.gazetteer is not None:
-            others["listed"] = tags_of(self.gazetteer.match(tokens), len(tokens)) + 3
-            others["listed"][others["listed"] == OUTSIDE + 3] = 0
+            others["listed"] = _LISTED[tags_of(self.gazetteer.match(tokens), len(tokens))]
         table = token_table(tokens, self._columns, **others)
         for first in range(0, max(len(at), 1), _BATCH):
             batch = at[first : first + _BATCH]
@@ -71,24 +79,26 @@ class Recogniser:
     features: Features
     forest: Forest
 
-    def find(self, tokens: Tokens) -> tuple[Spans, Array]:
-        """Unlabelled spans, and their chances, from the closest call among their tags and the next."""
-        words = tokens.words
-        at = np.flatnonzero((self.features.stop_words.find(words.vocabulary.keys) < 0)[words.ids])
+    def find(self, tokens: Tokens, words: Array) -> tuple[Spans, Array]:
+        """Unlabelled spans, and their chances: from the closest call of their tags and the next."""
+        stop = self.features.stop_words.find(tokens.words.vocabulary.keys)
+        at = np.flatnonzero((stop < 0)[tokens.words.ids])
         batches = (
             Items(batch, batch + 1, Rows.of_table(self.forest.index.find(keys)))
-            for batch, keys in self.features.keys(tokens, at)
+            for batch, keys in self.features.keys(tokens, words, at)
         )
         tags, leads = winners(self.forest.classify(tokens, batches, INSIDE))
         start, end, lead = _spans(at, tags, leads)
-        return Spans(start, end, np.zeros(len(start), np.int32), UNLABELLED), chance(lead)
+        return Spans(start, end, np.zeros(len(start), np.int32), UNLABELLED), self.forest.chance(
+            lead
+        )
 
     def score(self, gold: Examples) -> float:
         """The F1 of unlabelled spans, in percent."""
         from sie.scoring import score_spans
 
-        spans = Spans(gold.spans.start, gold.spans.end, gold.spans.label * 0, UNLABELLED)
-        return score_spans(spans, self.find(gold.tokens)[0]).micro.f1
+        words = self.features.lexicon.table(gold.tokens.words.vocabulary)
+        return score_spans(unlabelled(gold.spans), self.find(gold.tokens, words)[0]).micro.f1
 
     def state(self) -> store.State:
         return {
@@ -112,8 +122,7 @@ class Recogniser:
 def prepare(data: Examples, settings: Settings, gazetteer: Gazetteer | None) -> Task:
     options = settings.applied_to(Options())
     tokens, tags = data.tokens, tags_of(data.spans, len(data.tokens))
-    groups = options.groups("recognition", tokens)
-    groups = tuple(group for group in groups if gazetteer or group != "gazetteer")
+    groups = groups_of("recognition", settings, tokens)
     stop_words, at = _filtered(tokens, tags != OUTSIDE, settings)
     listed = gazetteer if "gazetteer" in groups else None
     features = Features(groups, Lexicon.learn(data), stop_words, listed)
@@ -124,12 +133,27 @@ def prepare(data: Examples, settings: Settings, gazetteer: Gazetteer | None) -> 
             keys = np.hstack([gold_history(tokens, history, 3, batch), keys])
         return Rows.of_table(index.add(keys))
 
-    found = Rows.concatenate([rows(*batch) for batch in features.keys(tokens, at)])
-    matrix = Matrix(found, len(index), options.min_count)
-    targets = [tags[at] - tag for tag in (BEGIN, INSIDE, OUTSIDE)]
-    keys, size = index.keys[matrix.source], (DEFAULT, options.depth, options.rounds)
-    finish = partial(Recogniser, features)
-    return Task("recognition", finish, matrix, keys, targets, 1, *size, options, settings.seed)
+    words = features.lexicon.table(tokens.words.vocabulary)
+    found = Rows.concatenate(rows(*batch) for batch in features.keys(tokens, words, at))
+    matrix = Matrix(found, len(index), options.least_count(len(at)))
+    return Task(
+        "recognition",
+        partial(Recogniser, features),
+        matrix,
+        index.keys[matrix.source],
+        targets=[tags[at] - tag for tag in (BEGIN, INSIDE, OUTSIDE)],
+        labels=1,
+        temperature=TEMPERATURE,
+        default=DEFAULT,
+        depth=options.depth,
+        rounds=options.rounds,
+        options=options,
+        seed=settings.seed,
+    )
+
+
+def unlabelled(spans: Spans) -> Spans:
+    return Spans(spans.start, spans.end, np.zeros_like(spans.label), UNLABELLED)
 
 
 def tags_of(spans: Spans, size: int) -> Array:

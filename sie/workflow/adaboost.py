@@ -1,0 +1,41 @@
+"""What the scripts of the adaboost engine's rules share."""
+
+from typing import Any
+
+from sie import store
+from sie.corpus import Corpus
+from sie.engines import Examples, adaboost
+from sie.engines.adaboost.learning import learn
+from sie.files import write_text
+from sie.settings import Settings
+from sie.training import _name_lists
+from sie.tsv import to_tsv
+from sie.workflow.job import Job
+from sie.workflow.prepared import Prepared
+
+
+def settings_of(job: Job) -> Settings:
+    """From the keywords of `sie.train`."""
+    given = {key: value for key, value in job.settings["keywords"].items() if value is not None}
+    gazetteers, triggers = (_name_lists(given.pop(key, None)) for key in ("gazetteer", "triggers"))
+    return Settings(**given, threads=job.threads, gazetteers=gazetteers, triggers=triggers)
+
+
+def held_out(prepared: Prepared, path: str) -> Examples:
+    return prepared.tagged(prepared.held_out(Corpus.load(path)))
+
+
+def train_stage(job: Job, stage: str) -> None:
+    """Writes the stage, and the development scores by which its size was chosen."""
+    prepared, settings = Prepared.load(job.input.examples), settings_of(job)
+    dev = held_out(prepared, job.input.dev) if hasattr(job.input, "dev") else None
+    task = adaboost.prepare(
+        stage, prepared.examples, settings, dev, adaboost.gazetteer_of(settings)
+    )
+    store.save(job.output.stage, learn([task], job.threads)[0].state(), "stage")
+    rows = [(*size, f"{score:.2f}", int(size == task.size)) for size, score in task.curve.items()]
+    write_text(job.output.curve, to_tsv([("depth", "rounds", "score", "chosen"), *rows]))
+
+
+def load_stage(path: str) -> dict[str, Any]:
+    return store.load(path, "stage", dict)

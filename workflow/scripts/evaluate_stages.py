@@ -1,0 +1,27 @@
+"""Scores each stage alone: F1 of unlabelled spans, and accuracy on gold spans."""
+
+from sie.corpus import Corpus
+from sie.engines.adaboost import Labeller, gazetteer_of
+from sie.engines.adaboost.recognition import unlabelled
+from sie.files import write_text
+from sie.scoring import score
+from sie.tsv import to_tsv
+from sie.workflow.adaboost import held_out, load_stage, settings_of
+from sie.workflow.job import Job
+from sie.workflow.prepared import Prepared
+
+
+def main(job: Job) -> None:
+    gold, predicted = Corpus.load(job.input.test), Corpus.load(job.input.predictions)
+    entities = len(gold.spans)
+    gold.spans, predicted.spans = unlabelled(gold.spans), unlabelled(predicted.spans)
+    labeller = Labeller.restore(load_stage(job.input.labeller), gazetteer_of(settings_of(job)))
+    test = held_out(Prepared.load(job.input.examples), job.input.test)
+    # A nested entity, or one whose label is new, cannot be put to the labeller and is a miss.
+    accuracy = labeller.score(test) * len(test.spans) / max(entities, 1)
+    rows = [
+        ("stage", "measure", "score"),
+        ("recognition", "f1", f"{score(gold, predicted).micro.f1:.2f}"),
+        ("labelling", "accuracy", f"{accuracy:.2f}"),
+    ]
+    write_text(job.output.scores, to_tsv(rows))

@@ -1,0 +1,8 @@
+"""Boosts the classifier that labels entities."""
+
+from sie.workflow.adaboost import train_stage
+from sie.workflow.job import Job
+
+
+def main(job: Job) -> None:
+    train_stage(job, "labelling")
