@@ -63,10 +63,11 @@ def test_a_misspelt_target_or_key_is_named(project, args, message):
     assert "Traceback" not in output
 
 
-def test_a_failed_jobs_log_has_its_error_and_the_message_points_to_it(project):
+def test_a_failed_job_retries_with_more_memory_and_points_to_the_log_with_its_error(project):
     work = project(corpora={"bad": {"train": "bad.conll", "test": "bad.conll"}})
     (work / "bad.conll").write_text("In\tO\nParis\tB-LOC\nnow\n\nRome\tB-LOC\n")
-    output = work.run("results/bad/joint/model.sie", fails=True)
+    output = work.run("results/bad/joint/model.sie", "--retries", "1", fails=True)
+    assert "mem_mb=600," in output and "mem_mb=1200," in output
     log = "results/bad/data/logs/convert_train.log"
     assert (work / log).read_text().startswith("Error: bad.conll:3: ")
     assert f"log: {log} (check log" in output
