@@ -123,7 +123,9 @@ def write_others(corpus: sie.Corpus, scratch: Path) -> dict[str, Path]:
         table = csv.writer(file)
         table.writerow(["Sentence #", "Word", "Tag"])
         for n, record in enumerate(map(json.loads, lines)):
-            table.writerows((n, *row) for row in zip(record["tokens"], record["ner_tags"], strict=True))
+            table.writerows(
+                (n, *row) for row in zip(record["tokens"], record["ner_tags"], strict=True)
+            )
     paths["text"].write_text(corpus.text)
     return {**paths, "lines": paths["text"]}
 
@@ -139,7 +141,9 @@ def measure(column_file: Path, scratch: Path) -> Iterator[Row]:
     for format, path in paths.items():
         job = {"conll": "tags", "huggingface": "tags", "spacy": "spacy"}.get(format, "offsets")
         seconds = best(partial(sie.write, corpus, path, format=format))
-        yield Row(f"write {format}", seconds, *peer(f"write {job}"), best(partial(read_bytes, path)))
+        yield Row(
+            f"write {format}", seconds, *peer(f"write {job}"), best(partial(read_bytes, path))
+        )
     for format, path in (paths | write_others(corpus, scratch)).items():
         raw = best(partial(read_bytes, path))
         if format in ("text", "lines"):

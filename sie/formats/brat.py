@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
+from operator import itemgetter
 
 from sie.corpus import Corpus
 from sie.entities import entities_of
@@ -14,7 +15,7 @@ from sie.formats.standoff import ANY_UNIT, Document, Mention, corpus_of, in_code
 
 _UNITS = (*ANY_UNIT, *(unit._replace(counts_bom=True) for unit in ANY_UNIT[:4]))
 _ENTITY = re.compile(
-    r"T\S*\s+([^\t]+?) (\d{1,18} \d{1,18}(?: ?; ?\d{1,18} \d{1,18})*)(?:(?: *\t| +)(.*))?"
+    r"T\S*\s+(\S++[^\t]*?) (\d{1,18} \d{1,18}(?: ?; ?\d{1,18} \d{1,18})*)(?:(?: *\t| +)(.*))?"
 )
 _OTHER = re.compile(r"[REAMN#*]\S*\t|[REAMN#]\d|\* |\s*$")
 _LINE = re.compile(r"\S(?:[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*\S)?")
@@ -57,8 +58,8 @@ def _fragments(source: Source) -> Iterator[Mention]:
 
 def _joined(document: Document) -> Iterator[Mention]:
     """An entity's fragments become one span where only white space parts them."""
-    for _, group in groupby(document.mentions, lambda mention: mention[4]):
-        held, *others = sorted(group, key=lambda mention: mention[:2])
+    for _, group in groupby(document.mentions, itemgetter(4)):
+        held, *others = sorted(group, key=itemgetter(0))
         for fragment in others:
             if document.text[held[1] : fragment[0]].strip():
                 yield held

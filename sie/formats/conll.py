@@ -50,7 +50,7 @@ class _Reader:
 
     def batches(self) -> Iterator[Corpus]:
         if not self.source.to_tag:
-            yield self._parse("".join(block for _, block in self.source.blocks()) or "\n", 1)
+            yield self._parse(self.source.all_lines(), 1)
             return
         line, held = 1, ""
         for _, block in self.source.blocks():
@@ -91,8 +91,10 @@ class _Reader:
         suspects = np.flatnonzero((initial == ord("#")) | (initial == ord("-")))
         suspects = suspects[(initial[suspects] == ord("#")) | (rows.chars[at[suspects] + 1] == 68)]
         keep, marks = np.ones(len(lines), bool), {}
-        for row, line in zip(suspects.tolist(), lines[suspects].tolist(), strict=True):
-            text = rows.line(line)
+        noted = lines[suspects]
+        for row, line, text in zip(
+            suspects.tolist(), noted.tolist(), rows.lines(noted), strict=True
+        ):
             if mark := MARK.match(text):
                 marks[line], keep[row] = mark[1] or mark[2], False
             elif text[0] == "#" and (row == 0 or lines[row - 1] < line - 1 or not keep[row - 1]):
@@ -113,8 +115,8 @@ class _Reader:
         self, rows: Rows, lines: Array, first_line: int
     ) -> Iterator[tuple[str, Array, Array]]:
         """Each column's name, and its first and last cell in each row."""
-        first = rows.first[lines]
-        extra = rows.first[lines + 1] - first - len(self.names)
+        first, extra = rows.first[lines], np.diff(rows.first)[lines]
+        extra -= len(self.names)
         word = self.names.index("word")
         in_word: Array | int = 0
         in_label: Array | int = 0
@@ -138,7 +140,8 @@ class _Reader:
         for at, name in enumerate(self.names):
             if name != "_":
                 start = first + (at + (in_word if at > word else 0))
-                yield name, start, start + {"word": in_word, "tag": in_label}.get(name, 0)
+                more = {"word": in_word, "tag": in_label}.get(name, 0)
+                yield name, start, start + more if len(odd) else start
 
     def _misfit(self, cells: list[str]) -> str:
         row = " ".join(cells)[:60]

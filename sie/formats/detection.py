@@ -3,10 +3,9 @@
 import re
 import sys
 
-from sie.formats.layout import MARK, is_tag, name_columns, sample_rows
+from sie.formats.layout import MARK, find_header, is_tag, name_columns, sample_rows
 from sie.formats.names import SUFFIXES
 from sie.formats.source import Source
-from sie.formats.token_table import find_header
 
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _TEXT_KEY = re.compile(r'"(text|data|tokens|words)"\s*:')
@@ -41,7 +40,7 @@ def _has_tag_column(source: Source) -> bool:
     if MARK.match(head[:1000].lstrip()):
         return True
     # Prose is common and need not be looked at closely: a column file has rows outside entities.
-    if source.to_tag and not re.search(r"[ \t]O[ \t]*[\r\n\t]", head[:20000]):
+    if source.to_tag and not re.search(r"O(?<=[ \t]O) *[\r\n\t]", head[:20000]):
         return False
     rows, _ = sample_rows(head)
     names = name_columns(rows, bool(source.labels))

@@ -1,4 +1,4 @@
-"""Writes a folder of files, all of them or none. Other files in the folder stay as they are."""
+"""Writes brat's folder: all of its files or none. Other files in the folder stay as they are."""
 
 import re
 import secrets
@@ -13,8 +13,8 @@ from sie.errors import SieError
 class Folder:
     """Takes documents' files. With a `stem`, it takes one document and names its files so."""
 
-    def __init__(self, stage: Path, stem: str | None) -> None:
-        self.stage, self.stem = stage, stem
+    def __init__(self, target: Path, stage: Path, stem: str | None) -> None:
+        self.target, self.stage, self.stem = target, stage, stem
         self.taken: dict[str, int] = {}
 
     def write(self, documents: list[tuple[str, dict[str, bytes]]]) -> None:
@@ -22,6 +22,13 @@ class Folder:
             if self.stem and self.taken:
                 raise SieError(f"{self.stem}.ann can hold one document. For more, name a folder.")
             stem = self._free(self.stem or _safe(name))
+            text = self.target / f"{stem}.txt"
+            # With an .ann beside it, a text is an earlier output. Without, it is the user's own.
+            own = text.is_file() and not text.with_suffix(".ann").exists()
+            if own and text.read_bytes() != files[".txt"]:
+                raise SieError(
+                    f"{text} holds another text, and would be lost. Name another output."
+                )
             for suffix, data in files.items():
                 (self.stage / (stem + suffix)).write_bytes(data)
 
@@ -50,7 +57,7 @@ def writing_folder(target: Path, stem: str | None) -> Iterator[Folder]:
     stage = home / f".{target.name[:50]}.{secrets.token_hex(4)}.partial"
     stage.mkdir(parents=True)
     try:
-        yield Folder(stage, stem)
+        yield Folder(target, stage, stem)
         if target.exists():
             _move_in(stage, target)
         else:

@@ -1,22 +1,57 @@
-"""Tells what the columns of a column file hold, from a sample of its rows."""
+"""Tells what the columns of a file hold, from its header or a sample of its rows."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-
-from sie.schemes import parse_tag
+from typing import NamedTuple
 
 EXTRAS = ("lemma", "pos", "chunk")
 MARK = re.compile(r"-DOCSTART-(?!\S)|###(MEDLINE:\S*)|# ?newdoc\b(?: id ?= ?(.*))?")
 """A line that starts a document, and perhaps gives its id."""
 
+_HEADINGS = {
+    "word": "word words token tokens form",
+    "tag": "ner nertag nertags netag tag tags label labels entity entitytag bio iob biotag iobtag",
+    "pos": "pos postag postags upos",
+    "lemma": "lemma",
+    "chunk": "chunk chunktag chunktags",
+    "sentence": "sentence sentenceid sentenceidx sentenceno sentencenumber sent sentid",
+    "document": "document documentid doc docid",
+}
+DELIMITERS = ",;\t|"
 _SAMPLE = 400
 _PLACEHOLDERS = {"_", "-", "-X-", "--", ""}
 
 
+class Header(NamedTuple):
+    """A table's row of headings: its line, and the position of each column that is of use."""
+
+    line: int
+    delimiter: str
+    columns: dict[str, int]
+
+
+def find_header(text: str, needs_tags: bool = False) -> Header | None:
+    """The row that names the columns, which may come after a title."""
+    for number, line in enumerate(text[:2000].lower().splitlines()[:10], 1):
+        if not any(word in line for word in ("word", "token", "form")):
+            continue
+        for delimiter in DELIMITERS:
+            cells = re.sub('[ "#_.-]', "", line).split(delimiter)
+            columns: dict[str, int] = {}
+            for name, headings in _HEADINGS.items():
+                if found := [cells.index(word) for word in headings.split() if word in cells]:
+                    columns[name] = found[0]
+            if "word" in columns and ("tag" in columns if needs_tags else len(columns) > 1):
+                return Header(number, delimiter, columns)
+    return None
+
+
 @lru_cache(4096)
 def is_tag(cell: str) -> bool:
+    from sie.schemes import parse_tag  # It loads Numba, which `import sie.formats` must not.
+
     return parse_tag(cell) is not None
 
 

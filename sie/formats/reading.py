@@ -1,7 +1,10 @@
 """Finds the files behind a path, and hands each to its format's reader."""
 
+import gc
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -10,6 +13,7 @@ from typing import TYPE_CHECKING
 from sie import progress
 from sie.errors import SieError
 from sie.files import PathLike
+from sie.formats.detection import detect
 from sie.formats.names import JSON_FORMATS, SCHEME_NAMES, SUFFIXES, checked_name
 from sie.formats.source import BATCH, Source, suffix_of
 
@@ -45,7 +49,8 @@ def read(
     from sie.corpus import Corpus
 
     like = Source(Path(), "", True, annotated, False, encoding, _listed(labels), _listed(columns))
-    parts = [part for source in _find([path], format, like) for part in batches(source, format)]
+    with _no_collection():
+        parts = [part for source in _find([path], format, like) for part in batches(source, format)]
     if not parts and Path(path).is_dir():
         raise SieError(f"{path}: No file in this folder is annotated. Name its format with --from.")
     return Corpus.concatenate(parts)
@@ -94,7 +99,7 @@ def batches(source: Source, format: str | None = None) -> Iterator["Corpus"]:
 def input_files(paths: Iterable[PathLike]) -> list[Path]:
     """Every file that reading `paths` may open."""
     files = [file for path in map(Path, paths) if str(path) != "-" for file in _walk(path)]
-    return files + [other for file in files if (other := partner(file)) and other.exists()]
+    return files + [other for file in files if (other := partner(file))]
 
 
 def partner(path: Path) -> Path | None:
@@ -102,9 +107,21 @@ def partner(path: Path) -> Path | None:
     other = {".ann": ".txt", ".txt": ".ann"}.get(suffix_of(path))
     if other is None:
         return None
-    stem = Path(path.name.removesuffix(".gz")).stem
-    names = [path.with_name(stem + end) for end in (other, f"{other}.gz", other.upper())]
-    return next((name for name in names if name.exists()), None)
+    stem = re.sub(r"\.\w+(\.gz)?$", "", str(path), flags=re.IGNORECASE)
+    names = (stem + end for end in (other, f"{other}.gz", other.upper()))
+    return next(map(Path, filter(os.path.exists, names)), None)
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Parsing makes millions of objects and no cycles. Looking for some would double its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _listed(names: Sequence[str] | None) -> list[str] | None:
@@ -160,8 +177,6 @@ def _is_data(file: Path, format: str | None, to_tag: bool) -> bool:
 
 
 def _opened(source: Source, format: str | None) -> Iterator["Corpus"]:
-    from sie.formats.detection import detect
-
     if (format := checked_name(format, READ_FORMATS, "--from")) is None:
         try:
             format = detect(source)

@@ -94,7 +94,7 @@ def read(source: Source) -> Iterator[Corpus]:
     elif source.to_tag:
         parts = (_lines(source, first, block) for first, block in source.blocks())
     else:
-        parts = iter([_lines(source, 1, "".join(block for _, block in source.blocks()))])
+        parts = iter([_lines(source, 1, source.all_lines())])
     for records in parts:
         if set(map(type, records.items)) - {dict}:
             at = [type(item) is dict for item in records.items].index(False)

@@ -29,8 +29,9 @@ class Rows:
         cells = range(self.first[line], self.first[line + 1])
         return [self.text[self.start[cell] : self.end[cell]] for cell in cells]
 
-    def line(self, line: int) -> str:
-        return self.text[self.start[self.first[line]] : self.end[self.first[line + 1] - 1]]
+    def lines(self, numbers: Array) -> list[str]:
+        start, end = self.start[self.first[numbers]], self.end[self.first[numbers + 1] - 1]
+        return [self.text[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True)]
 
     def column(self, first: Array, last: Array) -> Column:
         """The strings that reach from the cells `first` to the cells `last`."""
@@ -44,12 +45,18 @@ def _cells(chars: Array, tabs: bool) -> tuple[Array, Array, Array]:
         lines += chars[i] == 10
         gaps += chars[i] <= 32
     first = np.empty(lines + 1, np.int64)
-    start, end = np.empty(gaps, np.int64), np.empty(gaps, np.int64)
+    start, end = np.empty(gaps, np.int64), np.empty(gaps + 1, np.int64)
+    # `end` first lists the gaps, found without a branch. Cells then overwrite those already met.
+    gap = np.uint64(0)
+    for i in range(len(chars)):
+        end[gap] = i
+        gap += np.uint64(chars[i] <= 32)
     first[0] = line = cells = word = 0
     parted = tabbed = False
-    for i in range(len(chars)):
+    for k in range(gaps):
+        i = end[k]
         c = chars[i]
-        if c > 32 or not (c == 32 or c == 9 or c == 10 or c == 13):
+        if not (c == 32 or c == 9 or c == 10 or c == 13):
             continue
         if i > word:
             if parted and tabs and not tabbed and cells > first[line]:

@@ -17,6 +17,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sie.errors import SieError
 
 BATCH = 1 << 20
@@ -56,11 +58,11 @@ class Source:
     def __str__(self) -> str:
         return "standard input" if self.is_stdin else str(self.path)
 
-    @property
+    @cached_property
     def is_stdin(self) -> bool:
         return str(self.path) == "-"
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return suffix_of(self.path)
 
@@ -97,6 +99,11 @@ class Source:
     def text(self) -> str:
         return "".join(self.chunks())
 
+    def all_lines(self) -> str:
+        """The whole text, ending in LF."""
+        text = self.text()
+        return text if text.endswith("\n") else _ended(text)
+
     def data(self) -> bytes:
         """The file's bytes, for a format that is not text."""
         return b"".join(self._bytes())
@@ -114,7 +121,7 @@ class Source:
             if sum(map(len, held)) > LONGEST:
                 raise self.error(line, f"This line is over {LONGEST:,} characters long. Split it.")
         if block := "".join(held):
-            yield line, block.replace("\r", "\n").removesuffix("\n") + "\n"
+            yield line, _ended(block).replace("\r\n", "\n")
 
     def lines(self) -> Iterator[tuple[int, str]]:
         for first, block in self.blocks():
@@ -139,12 +146,13 @@ class Source:
                 bad = data.count(b"\n", 0, getattr(error, "start", 0))
             if bad is not None:
                 raise self.error(
-                    line + bad,
+                    int(line) + bad,
                     f"This is not {encoding.upper()} text. Name the file's encoding with "
                     "--encoding, such as cp1252, latin-1 or utf-16.",
                 )
             yield text.removeprefix("\ufeff") if fresh else text
-            line, fresh = line + text.count("\n"), fresh and not text
+            line += np.count_nonzero(np.frombuffer(data, np.uint8) == 10)
+            fresh = fresh and not text
 
     def _bytes(self) -> Iterator[bytes]:
         """Pieces of the file, unpacked if it is gzipped."""
@@ -167,6 +175,11 @@ class Source:
                 raise self.error(None, f"Damaged gzip ({error}). Get a new copy.") from None
 
 
+def _ended(text: str) -> str:
+    """Text without any LF may have its lines end in CR."""
+    return (text if "\n" in text else text.replace("\r", "\n").removesuffix("\n")) + "\n"
+
+
 def _as_it_comes(pipe: BufferedReader) -> Iterator[bytes]:
     held = bytearray()
     while data := pipe.read1(BATCH):
@@ -183,4 +196,4 @@ def _as_it_comes(pipe: BufferedReader) -> Iterator[bytes]:
 
 def suffix_of(path: Path) -> str:
     """The last suffix but .gz, in lower case."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    return os.path.splitext(path.name.lower().removesuffix(".gz"))[1]  # noqa: PTH122 (quicker)

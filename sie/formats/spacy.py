@@ -5,7 +5,7 @@ Entities are `doc.ents`, and the span group "sc" where they overlap.
 
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -17,13 +17,14 @@ from sie.corpus import Corpus
 from sie.errors import SieError
 from sie.formats.fields import Changes
 from sie.formats.source import Source
+from sie.hashing import KeyIndex
 from sie.jit import Array
 from sie.spans import Spans
 from sie.tokens import Tokens
 from sie.vocabulary import Column
 
 try:
-    import srsly
+    import srsly.msgpack
     from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH, SENT_START, TAG
     from spacy.strings import get_string_id
 except ImportError:
@@ -38,12 +39,21 @@ _INSIDE, _OUTSIDE, _BEGIN = 1, 2, 3
 _ATTRS = [ORTH, TAG, ENT_IOB, ENT_TYPE, SENT_START]
 
 
+def _unpack(data: bytes) -> Any:
+    """The hook keeps out the decoders of plug-ins, which srsly would look up for each message."""
+    return srsly.msgpack.unpackb(data, object_pairs_hook=dict, raw=False, use_list=False)
+
+
+def _packer() -> Callable[[Any], bytes]:
+    return srsly.msgpack.Packer(use_bin_type=True).pack
+
+
 def read(source: Source) -> Iterator[Corpus]:
     unpacker = zlib.decompressobj()
     data = source.data()
     try:
         data = unpacker.decompress(data, LARGEST)
-        corpus = _corpus(source, srsly.msgpack_loads(data)) if unpacker.eof else None
+        corpus = _corpus(source, _unpack(data)) if unpacker.eof else None
     except (zlib.error, struct.error, ValueError, LookupError, TypeError, AttributeError):
         corpus = None
     if corpus is None:
@@ -67,9 +77,10 @@ def _corpus(source: Source, saved: dict[str, Any]) -> Corpus:
         return table[:, saved["attrs"].index(attribute)]
 
     def strings(keys: Array) -> Column:
-        distinct = np.unique(keys)
-        known = Column.from_strings([names[key] for key in distinct.tolist()])
-        return known.take(np.searchsorted(distinct, keys))
+        index = KeyIndex()
+        numbers = index.add(np.ascontiguousarray(keys))
+        # The key 0, of the empty string, gets the number -1.
+        return Column.from_strings([*(names[key] for key in index.keys.tolist()), ""]).take(numbers)
 
     words, spaces = strings(values(ORTH)), np.frombuffer(saved["spaces"], bool)
     ids = _ids(source, saved, len(lengths))
@@ -97,7 +108,7 @@ def _ids(source: Source, saved: dict[str, Any], count: int) -> list[str]:
     ids = source.document_ids(range(1, count + 1))
     for number, data in enumerate(saved.get("user_data") or ()):
         if data:
-            ids[number] = str(srsly.msgpack_loads(data, use_list=False).get("id", ids[number]))
+            ids[number] = str(_unpack(data).get("id", ids[number]))
     return ids
 
 
@@ -125,9 +136,9 @@ def _entities(iob: Array, types: Array, runs: Array) -> Iterator[tuple[int, int,
 
 def _grouped(saved: dict[str, Any], runs: Array) -> Iterator[tuple[int, int, int]]:
     for document, data in enumerate(saved.get("span_groups") or ()):
-        groups = srsly.msgpack_loads(data) if len(data) > 1 else ()
+        groups = _unpack(data) if len(data) > 1 else ()
         for packed in groups:  # A list in old files; now each group maps to its keys.
-            group = srsly.msgpack_loads(packed)
+            group = _unpack(packed)
             if _GROUP in (groups[packed] if isinstance(groups, dict) else [group["name"]]):
                 first, last = runs[document : document + 2].tolist()
                 for _, _, label, start, end, _, _ in map(_SPAN.unpack, group["spans"]):
@@ -151,7 +162,7 @@ def render(corpus: Corpus, changes: Changes) -> _Piece:
     start, end, spaces, own = _with_white_space(corpus, chars)
     words = Column.from_slices(chars, start, end)
     runs = np.searchsorted(start, corpus.offsets)
-    strings = [*corpus.spans.labels]
+    strings, pack = [*corpus.spans.labels], _packer()
 
     def keys(column: Column) -> Array:
         names = [name.encode(errors="replace").decode() for name in column.vocabulary.strings]
@@ -173,7 +184,7 @@ def render(corpus: Corpus, changes: Changes) -> _Piece:
     inside = ranges(flat.start, flat.end)
     iob[:], iob[inside], iob[flat.start] = _OUTSIDE, _INSIDE, _BEGIN
     kind[inside] = np.repeat(labels[flat.label], flat.end - flat.start)
-    groups = [srsly.msgpack_dumps([])] * len(corpus)
+    groups = [pack([])] * len(corpus)
     if len(flat) < len(spans):
         changes[
             f'Put {{}} overlapping spans only in doc.spans["{_GROUP}"], which has all spans.'
@@ -186,10 +197,7 @@ def render(corpus: Corpus, changes: Changes) -> _Piece:
         strings,
         [{"has_unknown_spaces": not corpus.has_spacing}] * len(corpus),
         groups,
-        [
-            srsly.msgpack_dumps({"id": name.encode(errors="replace").decode()})
-            for name in corpus.ids
-        ],
+        [pack({"id": name.encode(errors="replace").decode()}) for name in corpus.ids],
     )
 
 
@@ -219,15 +227,15 @@ def _groups(
     spans: Spans, labels: Array, runs: Array, position: Array, sizes: Array
 ) -> Iterator[bytes]:
     """Each document's packed span groups. `position` is a token's first character."""
-    edges = np.searchsorted(spans.start, runs)
+    edges, pack = np.searchsorted(spans.start, runs), _packer()
     first = np.repeat(runs[:-1], np.diff(edges))
     start, last = position[spans.start] - position[first], spans.end - 1
     end = position[last] + sizes[last] - position[first]
     columns = (labels[spans.label], spans.start - first, spans.end - first, start, end)
     packed = [_SPAN.pack(0, 0, *row) for row in zip(*(c.tolist() for c in columns), strict=True)]
     for a, b in zip(edges.tolist(), edges[1:].tolist(), strict=False):
-        group = srsly.msgpack_dumps({"name": _GROUP, "attrs": {}, "spans": packed[a:b]})
-        yield srsly.msgpack_dumps({group: [_GROUP]})
+        group = pack({"name": _GROUP, "attrs": {}, "spans": packed[a:b]})
+        yield pack({group: [_GROUP]})
 
 
 def join(pieces: list[_Piece]) -> bytes:
@@ -237,4 +245,4 @@ def join(pieces: list[_Piece]) -> bytes:
     for name in ("strings", "flags", "span_groups", "user_data"):
         saved[name] = [item for piece in pieces for item in getattr(piece, name)]
     saved.update(strings=sorted(set(saved["strings"])), cats=[{}] * len(saved["flags"]))
-    return zlib.compress(srsly.msgpack_dumps(saved), 1)
+    return zlib.compress(_packer()(saved), 1)

@@ -10,6 +10,8 @@ from sie.characters import code_points
 from sie.jit import Array, inline, kernel
 from sie.vocabulary import Column
 
+_PLAIN = np.array([32 <= c < 127 and chr(c) not in '"\\' for c in range(129)])
+
 
 class Strings(NamedTuple):
     """String `i` is `data[start[i]:end[i]]`."""
@@ -136,18 +138,20 @@ def _encode(chars: Array, start: Array, end: Array, json: bool) -> tuple[Array, 
     for i in range(len(start)):
         for j in range(np.uint64(start[i]), np.uint64(end[i])):
             c = np.int64(chars[j])
-            size = 1 if 34 < c < 92 or 92 < c < 127 or c == 32 else _size(c, json)
-            if size == 1:
-                data[np.uint64(at)] = c
-            elif size == 6:
+            data[np.uint64(at)] = c
+            if _PLAIN[min(c, 128)]:
+                at += 1
+                continue
+            size = _size(c, json)
+            if size == 6:
                 data[at], data[at + 1] = 92, 117
                 for k in range(4):
                     digit = (c >> (12 - 4 * k)) & 15
                     data[at + 2 + k] = digit + (48 if digit < 10 else 87)
-            elif c < 128:
+            elif size == 2 and c < 128:
                 data[at] = 92
                 data[at + 1] = 116 if c == 9 else 110 if c == 10 else 114 if c == 13 else c
-            else:
+            elif size > 1:
                 c = 0xFFFD if 0xD800 <= c <= 0xDFFF else c
                 data[at] = (0xF00 >> size) & 0xFF | c >> (6 * size - 6)
                 for k in range(1, size):

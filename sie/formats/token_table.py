@@ -6,52 +6,19 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from operator import itemgetter
-from typing import NamedTuple
 
 import numpy as np
 
 from sie.corpus import Corpus
-from sie.formats.layout import EXTRAS, name_columns
+from sie.formats.layout import DELIMITERS, EXTRAS, Header, find_header, name_columns
 from sie.formats.source import Source
 from sie.formats.tags import spans_of
 from sie.jit import Array
 from sie.tokens import Tokens
 from sie.vocabulary import Column
 
-_HEADINGS = {
-    "word": "word words token tokens form",
-    "tag": "ner nertag nertags netag tag tags label labels entity entitytag bio iob biotag iobtag",
-    "pos": "pos postag postags upos",
-    "lemma": "lemma",
-    "chunk": "chunk chunktag chunktags",
-    "sentence": "sentence sentenceid sentenceidx sentenceno sentencenumber sent sentid",
-    "document": "document documentid doc docid",
-}
-_DELIMITERS = ",;\t|"
 _ROWS = 1 << 18
 """Rows in a batch to tag, before those that finish its last sentence."""
-
-
-class Header(NamedTuple):
-    line: int
-    delimiter: str
-    columns: dict[str, int]
-
-
-def find_header(text: str, needs_tags: bool = False) -> Header | None:
-    """The row that names the columns, which may come after a title."""
-    for number, line in enumerate(text[:2000].splitlines()[:10], 1):
-        for delimiter in (d for d in _DELIMITERS if d in line and len(line) < 300):
-            cells = [re.sub(r"[\s\"#_.-]", "", cell.lower()) for cell in line.split(delimiter)]
-            columns: dict[str, int] = {}
-            for name, headings in _HEADINGS.items():
-                if found := [
-                    cells.index(heading) for heading in headings.split() if heading in cells
-                ]:
-                    columns[name] = found[0]
-            if "word" in columns and ("tag" in columns if needs_tags else len(columns) > 1):
-                return Header(number, delimiter, columns)
-    return None
 
 
 def read(source: Source) -> Iterator[Corpus]:
@@ -84,8 +51,8 @@ def read(source: Source) -> Iterator[Corpus]:
 
 
 def _headless(source: Source) -> Header:
-    lines = [line for line in source.head[:20000].splitlines() if line.strip(_DELIMITERS + " ")]
-    delimiter = max(_DELIMITERS, key=lambda d: sum(d in line for line in lines))
+    lines = [line for line in source.head[:20000].splitlines() if line.strip(DELIMITERS + " ")]
+    delimiter = max(DELIMITERS, key=lambda d: sum(d in line for line in lines))
     rows = list(csv.reader(lines[:400], delimiter=delimiter, skipinitialspace=True))
     names = name_columns(rows, bool(source.labels))
     # Without a header, only a word and its tag are sure.
