@@ -32,6 +32,8 @@ from sie.vocabulary import Column
 SIZES = ("10 sentences", "Usual", "Ten times")
 PYTHON, COMMAND, WORKFLOW = "Python", "command", "workflow"
 CRF, BYTES = "CRFsuite", "reading the bytes"
+LONG = 25
+"""Seconds of training beyond which an interface adds too little to be worth timing again."""
 
 
 class Row(NamedTuple):
@@ -86,6 +88,7 @@ class Data:
         self.file = folder / "data.conll"
         sie.write(corpus, self.file)
         self.bytes = self.best(self.file.read_bytes)
+        self.long: set[str] = set()
         self._models: dict[str, Path] = {}
 
     def best(self, work: Work) -> float:
@@ -167,7 +170,11 @@ def training(data: Data, engines: list[str]) -> Iterator[Row]:
     crf = data.crf_training
     for engine in engines:
         name = f"Train `{engine}`"
-        yield Row(name, PYTHON, data.best(lambda engine=engine: data.train(engine)), CRF, crf.work)
+        seconds = data.best(lambda engine=engine: data.train(engine))
+        yield Row(name, PYTHON, seconds, CRF, crf.work)
+        if seconds > LONG and len(data.corpus) > len(data.teacher.corpus):
+            data.long.add(engine)
+            continue
         options = ["-o", data.folder / "other.sie", "--engine", engine, "--threads", 1]
         yield Row(name, COMMAND, command("train", data.file, *options), CRF, crf.command)
 
@@ -253,7 +260,7 @@ def workflow(data: Data, engines: list[str]) -> Iterator[Row]:
         return run(*SIE, "run", target, "--cores", 2, "--quiet", "all", cwd=folder).seconds
 
     crf = data.crf_training.command + data.teacher.crf_tagging.command
-    for engine in engines:
+    for engine in [name for name in engines if name not in {*data.long, "baseline"}] or ["joint"]:
         shutil.rmtree(folder / "results", ignore_errors=True)
         target = f"results/mine/{'or_0.025' if engine == 'svm' else engine}/scores.tsv"
         yield Row(f"Train, tag and score `{engine}`", WORKFLOW, make(target), CRF, crf)
