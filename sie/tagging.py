@@ -4,13 +4,16 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from sie.corpus import Corpus
 from sie.model import Model
-from sie.tokeniser.pieces import has_long_document, in_pieces
+from sie.tokeniser.pieces import Each, has_long_document, in_pieces
 
 T = TypeVar("T")
+
+USUAL_BATCH = 1 << 20
+"""Characters. A longer batch counts as several against the limit on work in hand."""
 
 
 def tag_stream(
@@ -29,32 +32,34 @@ def tag_stream(
     Without `keep_tokens`, the tokens of a very long document are dropped piece by piece.
     """
     annotate = partial(model.annotate, min_confidence=min_confidence)
-    if threads == 1:
-        for batch in batches:
-            long = has_long_document(batch)
-            put(render(in_pieces(annotate, batch, map, keep_tokens) if long else annotate(batch)))
-        return
+
+    def work(batch: Corpus, each: Each = map) -> T:
+        if has_long_document(batch):
+            return render(in_pieces(annotate, batch, each, keep_tokens))
+        return render(annotate(batch))
 
     def put_after(earlier: Future[None] | None, rendered: Future[T]) -> None:
         if earlier:
             earlier.result()  # Nothing is put after a failure.
         put(rendered.result())
 
-    workers, writer = ThreadPoolExecutor(threads), ThreadPoolExecutor(1)
-    waiting: deque[Future[Any]] = deque()
+    if threads == 1:
+        for batch in batches:
+            put(work(batch))
+        return
+    # A long document is left to a waiter, since workers that wait for workers could all be stuck.
+    workers, waiters, writer = map(ThreadPoolExecutor, (threads, threads, 1))
+    pending: deque[tuple[Future[None], int]] = deque()
     try:
         for batch in batches:
-            if has_long_document(batch):
-                rendered = workers.submit(
-                    render, in_pieces(annotate, batch, workers.map, keep_tokens)
-                )
-            else:
-                rendered = workers.submit(lambda batch: render(annotate(batch)), batch)
-            waiting.append(writer.submit(put_after, waiting[-1] if waiting else None, rendered))
-            while waiting and (waiting[0].done() or len(waiting) > threads + 1):
-                waiting.popleft().result()
-        for job in waiting:
+            pool = waiters if has_long_document(batch) else workers
+            rendered = pool.submit(work, batch, workers.map)
+            job = writer.submit(put_after, pending[-1][0] if pending else None, rendered)
+            pending.append((job, max(1, len(batch.text) // USUAL_BATCH)))
+            while pending and (pending[0][0].done() or sum(n for _, n in pending) > threads + 1):
+                pending.popleft()[0].result()
+        for job, _ in pending:
             job.result()
     finally:
-        workers.shutdown(cancel_futures=True)
-        writer.shutdown(cancel_futures=True)
+        for pool in (workers, waiters, writer):
+            pool.shutdown(cancel_futures=True)

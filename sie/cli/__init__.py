@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
@@ -67,7 +68,7 @@ def execute(args: list[str] | None = None) -> int:
     except SieError as error:
         problem = str(error)
     except OSError as error:
-        problem = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
+        problem = f"{error.filename}: " * bool(error.filename) + f"{error.strerror or error}."
     except MemoryError:
         problem = "Out of memory. Give less data at once, or use fewer --threads."
     else:
@@ -87,6 +88,9 @@ def main() -> NoReturn:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), _terminate)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # Started with it closed.
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     status = execute()
     # Python flushes once more as it exits, and would complain of a closed pipe or a full disk.

@@ -1,5 +1,6 @@
 """The commands: each checks its output, calls the library and prints."""
 
+import gc
 import logging
 import sys
 from pathlib import Path
@@ -15,7 +16,6 @@ from sie.cli.options import (
     ModelFile,
     Reading,
     Report,
-    Threads,
     To,
     Training,
     argument,
@@ -72,7 +72,9 @@ def tag(
     most_uncertain: Annotated[
         int | None, option("N", "Write only the N documents most worth annotating next.", min=1)
     ] = None,
-    threads: Threads = None,
+    threads: Annotated[
+        int | None, option("N", "Threads to use [every core, up to 8].", min=1)
+    ] = None,
     *,
     reading: Reading,
 ) -> None:
@@ -85,8 +87,11 @@ def tag(
     check_output(Path(output), [model, *inputs], folder_allowed=True)
     from sie import formats, load, parallel, tagging
 
-    threads = threads or parallel.usable_cores()
+    threads = threads or min(parallel.usable_cores(), 8)
     loaded = load(model)
+    # `main` put collections off for the imports' sake, but a long stream needs them.
+    gc.freeze()
+    gc.set_threshold(700)
     batches = formats.stream(inputs, **vars(reading))
     if STANDARD in inputs and sys.stdin.isatty():
         log.info("Type the text to tag, and end it with Ctrl-D.")
@@ -198,7 +203,7 @@ def inspect(
     """Summarise a corpus or a model."""
     from sie import inspection
 
-    summary = inspection.inspect(path, **vars(reading))
+    summary = inspection.inspect(path, annotated=False, **vars(reading))
     if json:
         print_json(summary.as_dict())
         return

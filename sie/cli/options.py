@@ -31,9 +31,6 @@ Data = Annotated[
     argument("DATA", "Annotated files or folders. Of a repeated document, the later counts."),
 ]
 To = Annotated[str | None, option("FORMAT", "The output's format [by its name].", "--to")]
-Threads = Annotated[
-    int | None, option("N", "Threads to use [every core]. Results do not depend on it.", min=1)
-]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
 Report = Annotated[Path | None, option("FILE.html", "Write a page of the scores and the errors.")]
 
@@ -62,7 +59,7 @@ class Training:
     engine: Annotated[str, option("NAME", "joint, svm, adaboost or baseline [joint].")] = "joint"
     dev: Annotated[Path | None, option("DATA", "Annotated data to tune on.")] = None
     seed: Annotated[int, option("N", "Seeds every random choice [0].", min=0)] = 0
-    threads: Threads = None
+    threads: Annotated[int | None, option("N", "Threads to use [every core].", min=1)] = None
     filter: Annotated[
         str | None, option("NAME", "How to pick words to skip: none, ic, cc or or [by engine].")
     ] = None

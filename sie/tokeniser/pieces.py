@@ -10,11 +10,11 @@ from sie.corpus import Corpus
 from sie.spans import Spans
 from sie.tokens import Tokens
 
-LONGEST = 1 << 20
+LONGEST = 1 << 19
 """Characters in a piece."""
 
 _SEAMS = ("\n\n", "\n\r\n", ".\n", ".\r\n", "。", ". ", "\n", " ")
-Annotate = Callable[[Corpus], Corpus]
+Each = Callable[[Callable[..., Corpus], Iterable[tuple[int, int]]], Iterable[Corpus]]
 
 
 def has_long_document(corpus: Corpus) -> bool:
@@ -25,9 +25,9 @@ def has_long_document(corpus: Corpus) -> bool:
 
 
 def in_pieces(
-    annotate: Annotate,
+    annotate: Callable[[Corpus], Corpus],
     corpus: Corpus,
-    each: Callable[[Callable[..., Corpus], Iterable[tuple[int, int]]], Iterable[Corpus]] = map,
+    each: Each = map,
     keep_tokens: bool = True,
 ) -> Corpus:
     """`annotate(corpus)`, a piece at a time. `each` is `map`, or a pool's."""

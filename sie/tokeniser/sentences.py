@@ -41,7 +41,9 @@ def _line_length(chars: Array, at: int, step: int, first: int, last: int) -> int
 
 
 @kernel
-def _lines_part(chars: Array, kinds: Array, gap: int, at: int, first: int, last: int) -> int:
+def _lines_part(
+    chars: Array, kinds: Array, gap: int, at: int, first: int, last: int, lower_case: bool
+) -> int:
     """For the space `chars[gap:at]`: 0 without a line break, 1 for a wrapped line, else 2."""
     breaks = 0
     for i in range(gap, at):
@@ -60,7 +62,7 @@ def _lines_part(chars: Array, kinds: Array, gap: int, at: int, first: int, last:
     length = _line_length(chars, gap - 1, -1, first, last)
     if length > WIDEST:
         return 2
-    if kinds[at] == LOWER:
+    if kinds[at] == LOWER and not lower_case:
         return 1
     # A wrapped line had no room for the next word, and the following line is no wider.
     following = _line_length(chars, at, 1, first, last)
@@ -132,7 +134,8 @@ def find_sentences(
         while at >= offsets[document + 1]:
             document, begins = document + 1, True
         if not begins and (stop >= 0 or at > gap + 1 or (at > gap and chars[gap] != 32)):
-            lines = _lines_part(chars, kinds, gap, at, offsets[document], offsets[document + 1])
+            first, last = offsets[document], offsets[document + 1]
+            lines = _lines_part(chars, kinds, gap, at, first, last, lower_case)
             # A straight quote after a space opens, unless another space follows it.
             closes = _is_closer(c) and not lines and (at == gap or kinds[to] == SPACE)
             if stop >= 0 and not closes:

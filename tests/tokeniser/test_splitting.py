@@ -152,6 +152,7 @@ def test_abbreviations_and_lower_case_sentences_are_learnt():
     assert len(split("Zie blz. 4 hier.", from_tokens(*["Op blz. 3 staat het ."] * 2))) == 1
     assert len(split("we won. they lost.")) == 1
     assert len(split("we won. they lost.", from_tokens("all in lower case ."))) == 2
+    assert len(split("play jazz\nstop", from_tokens("all in lower case"))) == 2
 
 
 @pytest.mark.parametrize(
