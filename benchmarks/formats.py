@@ -8,6 +8,7 @@ import html
 import io
 import json
 import logging
+import re
 import sys
 import tempfile
 import time
@@ -70,8 +71,12 @@ def spacy_routes(scratch: Path) -> Callable[[str], tuple[str, float]]:
     docs = list(DocBin().from_disk(scratch / WRITTEN["spacy"]).get_docs(vocab))
     own_json = scratch / "spacy.jsonl"
 
+    columns = scratch / "marked.conll"  # spaCy knows only one spelling of a document mark.
+    text = (scratch / WRITTEN["conll"]).read_text()
+    columns.write_text(re.sub("(?m)^(-DOCSTART-|###MEDLINE).*", "-DOCSTART- -X- O O", text))
+
     def read_columns() -> object:
-        text = (scratch / WRITTEN["conll"]).read_text()
+        text = columns.read_text()
         with redirect_stdout(io.StringIO()):
             return list(conll_ner_to_docs(text, n_sents=10, no_print=True))
 

@@ -62,7 +62,8 @@ class _Reader:
             yield self._parse(held, line)
 
     def _parse(self, text: str, first_line: int) -> Corpus:
-        rows = Rows.of(text, self.tabs)
+        # Files that were joined leave their byte-order marks inside.
+        rows = Rows.of(text.replace("\n\ufeff", "\n"), self.tabs)
         lines = np.flatnonzero(rows.first[1:] > rows.first[:-1])
         lines, marks = self._without_notes(rows, lines)
         sentences = np.append(np.flatnonzero(np.diff(lines, prepend=-2) > 1), len(lines))
@@ -103,7 +104,7 @@ class _Reader:
 
     def _is_comment(self, cells: list[str]) -> bool:
         """Whether a line that opens a sentence with # is no token."""
-        if self.names[0] != "word":
+        if self.names[0] != "word":  # An index or a tag comes first.
             return True
         if len(cells) >= len(self.names) and "tag" in self.names:
             tag = cells[self.names.index("tag")]

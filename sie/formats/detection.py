@@ -3,13 +3,14 @@
 import re
 import sys
 
-from sie.formats.layout import MARK, find_header, is_tag, name_columns, sample_rows
+from sie.formats.layout import MARK, find_header, is_tag, name_columns, sample_rows, without_header
 from sie.formats.names import SUFFIXES
 from sie.formats.source import Source
 
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _TEXT_KEY = re.compile(r'"(text|data|tokens|words)"\s*:')
 _PUBTATOR = re.compile(r"\s*[^\s|]+\|t\|")
+_OUTSIDE = re.compile(r"O(?<=[ \t]O) *[\r\n\t]")
 _TIMEX = re.compile(r"<(TimeML|TIMEX[23]|DOC)[\s>]", re.IGNORECASE)
 
 
@@ -30,17 +31,20 @@ def detect(source: Source) -> str:
         return "timex2"
     if find_header(head, needs_tags=named != "conll"):
         return "csv"
-    if named not in (None, "text") or source.columns or _has_tag_column(source):
+    prose = named in (None, "text")
+    if source.columns or _has_tag_column(source, prose):
         return "conll"
-    return "text"
+    if prose:
+        return "text"
+    return "csv" if without_header(head) else "conll"  # A spreadsheet may have saved it.
 
 
-def _has_tag_column(source: Source) -> bool:
+def _has_tag_column(source: Source, prose: bool) -> bool:
     head = source.head
     if MARK.match(head[:1000].lstrip()):
         return True
     # Prose is common and need not be looked at closely: a column file has rows outside entities.
-    if source.to_tag and not re.search(r"O(?<=[ \t]O) *[\r\n\t]", head[:20000]):
+    if source.to_tag and prose and not _OUTSIDE.search(head, 0, 5000):
         return False
     rows, _ = sample_rows(head)
     names = name_columns(rows, bool(source.labels))

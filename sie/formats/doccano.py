@@ -41,7 +41,10 @@ def read(records: Records) -> Iterator[Corpus]:
     ):
         source.warn("Its labels are numbers. To name them, list names from 0 up with --labels.")
     stated = any(record.get(_UNIT_KEY) == "utf-16" for record in records.items)
-    return batches(source, documents, (UTF16,) if stated else (UTF16, CODE_POINTS))
+    # Scripts write "entities" too, and count code points.
+    scripted = key == "entities" and "relations" not in records.items[0]
+    units = (CODE_POINTS, UTF16) if scripted else (UTF16, CODE_POINTS)
+    return batches(source, documents, (UTF16,) if stated else units)
 
 
 def render(corpus: Corpus, changes: Changes) -> bytes:

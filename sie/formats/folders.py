@@ -1,5 +1,6 @@
 """Writes brat's folder: all of its files or none. Other files in the folder stay as they are."""
 
+import logging
 import re
 import secrets
 import shutil
@@ -59,18 +60,20 @@ def writing_folder(target: Path, stem: str | None) -> Iterator[Folder]:
     try:
         yield Folder(target, stage, stem)
         if target.exists():
-            _move_in(stage, target)
+            _move_in(stage, target, warn=stem is None)
         else:
             stage.rename(target)
     finally:
         shutil.rmtree(stage, ignore_errors=True)
 
 
-def _move_in(stage: Path, target: Path) -> None:
+def _move_in(stage: Path, target: Path, warn: bool) -> None:
     names = [file.name for file in stage.iterdir()]
     for path in (target / name for name in names):
         if path.is_dir():
             raise SieError(f"{path} is a folder, where a file should go. Name another output.")
+    if warn and (stale := len({file.name for file in target.glob("*.ann")} - set(names))):
+        logging.getLogger(__package__).warning("%s also holds %d other documents.", target, stale)
     earlier = stage / ".earlier"
     earlier.mkdir()
     try:

@@ -1,5 +1,6 @@
 """Tells what the columns of a file hold, from its header or a sample of its rows."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -20,6 +21,7 @@ _HEADINGS = {
     "document": "document documentid doc docid",
 }
 DELIMITERS = ",;\t|"
+_UNSPELT = str.maketrans("", "", ' "#_.-')
 _SAMPLE = 400
 _PLACEHOLDERS = {"_", "-", "-X-", "--", ""}
 
@@ -34,11 +36,11 @@ class Header(NamedTuple):
 
 def find_header(text: str, needs_tags: bool = False) -> Header | None:
     """The row that names the columns, which may come after a title."""
-    for number, line in enumerate(text[:2000].lower().splitlines()[:10], 1):
-        if not any(word in line for word in ("word", "token", "form")):
+    for number, line in enumerate(text[:1000].lower().splitlines()[:10], 1):
+        if len(line) > 500 or not ("word" in line or "token" in line or "form" in line):
             continue
-        for delimiter in DELIMITERS:
-            cells = re.sub('[ "#_.-]', "", line).split(delimiter)
+        for delimiter in filter(line.__contains__, DELIMITERS):
+            cells = line.translate(_UNSPELT).split(delimiter)
             columns: dict[str, int] = {}
             for name, headings in _HEADINGS.items():
                 if found := [cells.index(word) for word in headings.split() if word in cells]:
@@ -46,6 +48,18 @@ def find_header(text: str, needs_tags: bool = False) -> Header | None:
             if "word" in columns and ("tag" in columns if needs_tags else len(columns) > 1):
                 return Header(number, delimiter, columns)
     return None
+
+
+def without_header(text: str, numbered_tags: bool = False) -> Header | None:
+    """The columns of a table that has no header, if one of them holds tags."""
+    lines = [line for line in text[: 50 * _SAMPLE].splitlines() if line.strip(DELIMITERS + " ")]
+    delimiter = max(DELIMITERS, key=lambda d: sum(d in line for line in lines))
+    rows = list(csv.reader(lines[:_SAMPLE], delimiter=delimiter, skipinitialspace=True))
+    names = name_columns(rows, numbered_tags)
+    # With more columns, the first might as well number the sentences.
+    if sorted(names) != ["tag", "word"]:
+        return None
+    return Header(0, delimiter, {name: at for at, name in enumerate(names)})
 
 
 @lru_cache(4096)
@@ -74,7 +88,7 @@ def sample_rows(text: str) -> tuple[list[list[str]], bool]:
 def name_columns(rows: Sequence[Sequence[str]], numbered_tags: bool = False) -> list[str]:
     """A name a column: "word", "tag", one of EXTRAS, or "_" for a column of no use."""
     # A label may hold spaces, so rows outside entities show the width best.
-    outside = [row for row in rows if row[-1] == "O" and len(row) > 1]
+    outside = [row for row in rows if len(row) > 1 and row[-1] == "O"]
     sure = outside if 10 * len(outside) >= len(rows) else rows
     widths = Counter(map(len, sure))
     width = max(widths, key=lambda n: (widths[n], n > 1, -n), default=1)
@@ -84,6 +98,8 @@ def name_columns(rows: Sequence[Sequence[str]], numbered_tags: bool = False) -> 
     def mostly(column: int, test: Callable[[str], bool]) -> bool:
         return 2 * sum(map(test, cells[column])) > len(cells[column])
 
+    if width == 2 and mostly(0, is_tag) and not mostly(1, is_tag):
+        return ["tag", "word"]
     word = int(width > 2 and _counts_up(cells[0]))
     names[word] = "word"
     others = range(word + 1, width)

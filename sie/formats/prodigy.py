@@ -8,7 +8,7 @@ import numpy as np
 from sie.corpus import Corpus
 from sie.formats.fields import Changes, Fields
 from sie.formats.records import Records, missing
-from sie.formats.standoff import CODE_POINTS, UTF16, Document, batches
+from sie.formats.standoff import Document, batches
 from sie.formats.strings import array, column, listed, numbers, rows
 
 
@@ -26,9 +26,7 @@ def read(records: Records) -> Iterator[Corpus]:
             documents.append(Document(name, records.text(record, place), mentions))
     if dropped := len(records.items) - len(documents):
         source.warn(f"Left out {dropped} records that were rejected or ignored.")
-    # Tokens are cut in Python, and spans follow them. Only free highlighting counts in UTF-16.
-    has_tokens = all(record.get("tokens") for record in records.items if record.get("spans"))
-    return batches(source, documents, (CODE_POINTS,) if has_tokens else (CODE_POINTS, UTF16))
+    return batches(source, documents)
 
 
 def _accepted(item: Any) -> bool:

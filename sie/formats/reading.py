@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -93,13 +94,14 @@ def sources(
 
 def batches(source: Source, format: str | None = None) -> Iterator["Corpus"]:
     """One file's documents."""
-    return _opened(replace(source), format)  # A copy, as a source that is read keeps its start.
+    return _read(_opened(source, format))
 
 
 def input_files(paths: Iterable[PathLike]) -> list[Path]:
     """Every file that reading `paths` may open."""
-    files = [file for path in map(Path, paths) if str(path) != "-" for file in _walk(path)]
-    return files + [other for file in files if (other := partner(file))]
+    named = [path for path in map(Path, paths) if str(path) != "-"]
+    partners = [other for path in named if (other := partner(path))]
+    return [file for path in named for file in _walk(path)] + partners
 
 
 def partner(path: Path) -> Path | None:
@@ -176,50 +178,75 @@ def _is_data(file: Path, format: str | None, to_tag: bool) -> bool:
     return suffix != ".conf"
 
 
-def _opened(source: Source, format: str | None) -> Iterator["Corpus"]:
-    if (format := checked_name(format, READ_FORMATS, "--from")) is None:
-        try:
-            format = detect(source)
-        except SieError:
-            if not source.in_folder or source.suffix in SUFFIXES:
-                raise
-            source.warn("Skipped: it is not UTF-8 text. If it is text, give its --encoding.")
-            return iter(())
-        if format == "text" and not source.to_tag and partner(source.path):
-            format = "brat"
-        if format == "text" and source.annotated:
-            if not source.in_folder:
-                raise source.error(
-                    None,
-                    "This looks like plain text, with no annotations. Give an annotated file, "
-                    "or name its format with --from.",
-                )
-            source.warn("Skipped: it has no annotations.")
-            return iter(())
-    source.format = format
+def _opened(source: Source, format: str | None) -> Source:
+    """A copy that knows its format. A source that is read keeps its start, so lists hold none."""
+    source = copy(source)
+    source.format = _format_of(source, checked_name(format, READ_FORMATS, "--from"))
+    return source
+
+
+def _format_of(source: Source, format: str | None) -> str | None:
+    """None for a file in a folder that is of no use."""
+    if format is not None:
+        return format
+    try:
+        format = detect(source)
+    except SieError:
+        if not source.in_folder or source.suffix in SUFFIXES:
+            raise
+        source.warn("Skipped: it is not UTF-8 text. If it is text, give its --encoding.")
+        return None
+    if format == "text" and not source.to_tag and partner(source.path):
+        return "brat"
+    if format != "text" or not source.annotated:
+        return format
+    if source.in_folder:
+        source.warn("Skipped: it has no annotations.")
+        return None
+    raise source.error(
+        None,
+        "This looks like plain text, with no annotations. Give an annotated file, "
+        "or name its format with --from.",
+    )
+
+
+def _read(source: Source) -> Iterator["Corpus"]:
+    if source.format is None:
+        return iter(())
     return import_module(f"sie.formats.{_MODULES[source.format]}").read(source)
 
 
 def _gathered(files: list[Source], format: str | None) -> Iterator["Corpus"]:
-    """The files' batches, with small ones of raw text joined."""
+    """The files' batches. Small texts share one, unless a pipe may keep them waiting."""
     from sie.corpus import Corpus
+    from sie.formats.text import document
 
-    regular = all(file.path.is_file() for file in files)
-    total = sum(file.path.stat().st_size for file in files) if regular else None
-    held: list[Corpus] = []
+    sizes = [file.size for file in files]
+    total = None if None in sizes else sum(filter(None, sizes))
+    held: list[tuple[str, str]] = []
     size = done = 0
-    for source in map(replace, files):
-        for batch in _opened(source, format):
-            if batch.tokens is not None and held:
-                yield Corpus.concatenate(held)
-                held, size = [], 0
-            held.append(batch)
-            size += len(batch.text)
-            if batch.tokens is not None or size > 0.9 * BATCH or not regular:
-                yield Corpus.concatenate(held)
-                held, size = [], 0
-                progress.report("Tagging", done + source.done, total)
+
+    def gathered() -> Iterator[Corpus]:
+        nonlocal held, size
+        if held:
+            ids, texts = zip(*held, strict=True)
+            held, size = [], 0
+            yield Corpus.from_texts(texts, ids)
+        progress.report("Tagging", done + source.done, total)
+
+    for file in files:
+        source = _opened(file, format)
+        if source.format == "text":
+            held.append(document(source))
+            size += len(held[-1][1]) + 1
+        else:
+            for batch in _read(source):
+                if total and batch.tokens is None and size + len(batch.text) < BATCH // 2:
+                    held += zip(batch.ids, batch.texts(), strict=True)
+                    size += len(batch.text)
+                else:
+                    yield from gathered()
+                    yield batch
+        if size >= BATCH or not total or file is files[-1]:
+            yield from gathered()
         done += source.done
-    if held:
-        yield Corpus.concatenate(held)
-    progress.report("Tagging", done, total)

@@ -83,7 +83,7 @@ class Records:
         score = (
             score if type(score) in (float, int) and score is not None and 0 <= score <= 1 else None
         )
-        return start, end, label, quote if type(quote) is str else None, place, score
+        return start, end, label.strip(), quote if type(quote) is str else None, place, score
 
 
 def read(source: Source) -> Iterator[Corpus]:
@@ -142,6 +142,9 @@ def _reader(records: Records) -> Callable[[Records], Iterator[Corpus]]:
 
 
 def _tool(records: Records) -> str:
+    has_text = isinstance(records.items[0].get("text"), str)
+    if has_text and records.source.to_tag and not records.items[0].keys() & TOKEN_KEYS:
+        return "jsonl"
     keys = set().union(*records.items)
 
     def first(key: str) -> Any:
@@ -149,7 +152,7 @@ def _tool(records: Records) -> str:
         lists = (record.get(key) for record in records.items) if key in keys else ()
         return next((items[0] for items in lists if items and isinstance(items, list)), None)
 
-    if isinstance(records.items[0].get("data"), dict) or "annotation_id" in keys:
+    if (isinstance(records.items[0].get("data"), dict) and not has_text) or "annotation_id" in keys:
         return "label-studio"
     if any(isinstance(first(key), str) for key in TOKEN_KEYS):
         from sie.formats.huggingface import TAG_KEYS

@@ -5,13 +5,14 @@ import gzip
 import logging
 import os
 import select
+import stat
 import sys
 import time
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from io import BufferedReader
 from itertools import chain
 from pathlib import Path
@@ -66,6 +67,12 @@ class Source:
     def suffix(self) -> str:
         return suffix_of(self.path)
 
+    @cached_property
+    def size(self) -> int | None:
+        """Its bytes, if it is a regular file."""
+        status = None if self.is_stdin else self.path.stat()
+        return status.st_size if status and stat.S_ISREG(status.st_mode) else None
+
     def error(self, place: Place, message: str) -> SieError:
         where = f":{place}" if isinstance(place, int) else f": {place}" if place else ""
         return SieError(f"{self}{where}: {message}")
@@ -110,7 +117,8 @@ class Source:
 
     def blocks(self) -> Iterator[tuple[int, str]]:
         """Whole lines that end in LF, with the number of the first."""
-        line, held = 1, []
+        line = 1
+        held: list[str] = []
         for chunk in self.chunks():
             cut = chunk.rfind("\n") + 1
             if cut:
@@ -146,33 +154,39 @@ class Source:
                 bad = data.count(b"\n", 0, getattr(error, "start", 0))
             if bad is not None:
                 raise self.error(
-                    int(line) + bad,
+                    line + bad,
                     f"This is not {encoding.upper()} text. Name the file's encoding with "
                     "--encoding, such as cp1252, latin-1 or utf-16.",
                 )
             yield text.removeprefix("\ufeff") if fresh else text
-            line += np.count_nonzero(np.frombuffer(data, np.uint8) == 10)
+            line += _line_ends(data)
             fresh = fresh and not text
 
     def _bytes(self) -> Iterator[bytes]:
         """Pieces of the file, unpacked if it is gzipped."""
-        with ExitStack() as stack:
-            file: Any = sys.stdin.buffer if self.is_stdin else None
-            file = file or stack.enter_context(self.path.open("rb"))
-            if not isinstance(file, BufferedReader):
-                file = BufferedReader(file)
+        given: Any = sys.stdin.buffer if self.is_stdin else None
+        with nullcontext(given) if given else self.path.open("rb", buffering=8192) as opened:
+            file = opened if isinstance(opened, BufferedReader) else BufferedReader(opened)
             packed, seekable = file.peek(2).startswith(b"\x1f\x8b"), file.seekable()
-            if packed or seekable or os.name != "posix":
-                read = stack.enter_context(gzip.open(file)).read if packed else file.read
-                pieces = iter(lambda: read(BATCH), b"")
+            if packed:
+                pieces = iter(partial(gzip.GzipFile(fileobj=file).read, BATCH), b"")
+            elif seekable or os.name != "posix":
+                # Room for a whole batch would cost a small file more than reading it.
+                pieces = iter(partial(file.read, min(self.size or BATCH, BATCH)), b"")
             else:
                 pieces = _as_it_comes(file)
             try:
                 for data in pieces:
-                    self.done = file.tell() if seekable else self.done + len(data)
+                    self.done = file.tell() if packed and seekable else self.done + len(data)
                     yield data
             except (EOFError, gzip.BadGzipFile, zlib.error) as error:
                 raise self.error(None, f"Damaged gzip ({error}). Get a new copy.") from None
+
+
+def _line_ends(data: bytes) -> int:
+    if len(data) < 4096:
+        return data.count(b"\n")
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
 
 
 def _ended(text: str) -> str:

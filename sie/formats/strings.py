@@ -1,7 +1,8 @@
 """Builds output from columns of UTF-8 strings, in kernels that leave the GIL to other threads."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -59,7 +60,7 @@ def rows(*parts: Strings | bytes) -> Strings:
     """The parts side by side. Bytes are repeated in every row."""
     columns = [part for part in parts if isinstance(part, Strings)]
     fixed = sum(len(part) for part in parts if isinstance(part, bytes))
-    offsets = offsets_of(sum((part.end - part.start for part in columns), np.int64(fixed)))
+    offsets = offsets_of(reduce(np.add, [part.end - part.start for part in columns]) + fixed)
     data, at = np.empty(offsets[-1], np.uint8), offsets[:-1].copy()
     for part in parts:
         if isinstance(part, Strings):
@@ -131,13 +132,14 @@ def _encode(chars: Array, start: Array, end: Array, json: bool) -> tuple[Array, 
     room = 0
     for i in range(len(start)):
         for j in range(np.uint64(start[i]), np.uint64(end[i])):
-            c = chars[j]
-            room += 1 + 5 * ((c < 32) | (c > 126) | (c == 34) | (c == 92))
+            room += 1 + 5 * (
+                (chars[j] < 32) | (chars[j] > 126) | (chars[j] == 34) | (chars[j] == 92)
+            )
     data, offsets = np.empty(room, np.uint8), np.empty(len(start) + 1, np.int64)
     offsets[0] = at = 0
     for i in range(len(start)):
         for j in range(np.uint64(start[i]), np.uint64(end[i])):
-            c = np.int64(chars[j])
+            c: Any = np.int64(chars[j])
             data[np.uint64(at)] = c
             if _PLAIN[min(c, 128)]:
                 at += 1

@@ -7,6 +7,12 @@ from sie.formats.source import LONGEST, Source
 
 
 def read(source: Source) -> Iterator[Corpus]:
+    name, text = document(source)
+    yield Corpus.from_texts([text], [name])
+
+
+def document(source: Source) -> tuple[str, str]:
+    """Its id and text."""
     parts, size = [], 0
     for chunk in source.chunks():
         parts.append(chunk)
@@ -17,5 +23,4 @@ def read(source: Source) -> Iterator[Corpus]:
                 f"Plain text is one document, of at most {LONGEST:,} characters. "
                 "Use --from lines to make each line a document.",
             )
-    name = source.document_id(1) if source.is_stdin else source.name
-    yield Corpus.from_texts(["".join(parts)], [name])
+    return source.document_id(1) if source.is_stdin else source.name, "".join(parts)

@@ -43,7 +43,7 @@ class _Part:
 
 def _documents(source: Source) -> Iterator[Document]:
     """A document's text is that of its TEXT elements or, without any, all but its headings."""
-    markup, at, count = source.text(), 0, 0
+    markup, at, count = source.text().replace("\r\n", "\n").replace("\r", "\n"), 0, 0
     parts = {"": _Part()}
     part = parts[""]
     opened: list[tuple[_Part, int, str, int]] = []

@@ -10,7 +10,7 @@ from operator import itemgetter
 import numpy as np
 
 from sie.corpus import Corpus
-from sie.formats.layout import DELIMITERS, EXTRAS, Header, find_header, name_columns
+from sie.formats.layout import EXTRAS, Header, find_header, without_header
 from sie.formats.source import Source
 from sie.formats.tags import spans_of
 from sie.jit import Array
@@ -22,7 +22,8 @@ _ROWS = 1 << 18
 
 
 def read(source: Source) -> Iterator[Corpus]:
-    header = find_header(source.head) or _headless(source)
+    header = find_header(source.head) or without_header(source.head, bool(source.labels))
+    header = header or Header(0, ",", {})
     if source.columns:
         header = header._replace(columns={n: i for i, n in enumerate(source.columns) if n != "_"})
     if "word" not in header.columns or (source.annotated and "tag" not in header.columns):
@@ -39,7 +40,8 @@ def read(source: Source) -> Iterator[Corpus]:
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
     )
-    line, count, held = header.line + 1, 0, []
+    line, count = header.line + 1, 0
+    held: list[list[str]] = []
     try:
         while rows := held + list(islice(reader, _ROWS if source.to_tag else None)):
             held = _finish_sentence(rows, reader, header.columns.get("sentence"))
@@ -48,15 +50,6 @@ def read(source: Source) -> Iterator[Corpus]:
     except csv.Error as error:
         problem = f"This is not valid CSV ({error}). Look above it for a stray quotation mark."
         raise source.error(header.line + reader.line_num, problem) from None
-
-
-def _headless(source: Source) -> Header:
-    lines = [line for line in source.head[:20000].splitlines() if line.strip(DELIMITERS + " ")]
-    delimiter = max(DELIMITERS, key=lambda d: sum(d in line for line in lines))
-    rows = list(csv.reader(lines[:400], delimiter=delimiter, skipinitialspace=True))
-    names = name_columns(rows, bool(source.labels))
-    # Without a header, only a word and its tag are sure.
-    return Header(0, delimiter, {"word": 0, "tag": 1} if names == ["word", "tag"] else {})
 
 
 def _finish_sentence(

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import sie
@@ -23,6 +25,10 @@ CLEAN = "Ada\tB-PER\nMoss\tI-PER\nleft\tO\n\nRome\tB-LOC\nfell\tO\n.\tO\n"
         CLEAN.replace("B-", "").replace("I-", ""),
         CLEAN.replace("\t", " _ _ "),
         "\n\n" + CLEAN.rstrip(),
+        CLEAN.replace("\t", ";"),
+        CLEAN.replace("\nRome", "\n\ufeffRome"),
+        re.sub("(.*)\t(.*)", r'"\1"\t"\2"', CLEAN),
+        re.sub("(.*)\t(.*)", r"\2\t\1", CLEAN),
         "word\ttag\n" + CLEAN,
         "My corpus\n\nToken\tNER\n" + CLEAN,
         "# id 7\tdomain=en\n# a note\n" + CLEAN,

@@ -26,6 +26,7 @@ def annotation(value=VALUE, **more):
         {"text": TEXT, "entities": [[4, 7, "PER"]]},
         {"text": TEXT, "label": [[4.0, "7", "PER"]], "score": float("nan")},
         {"text": TEXT, "labels": [[3, 8, "PER"], [4, 7, "PER"], [3, 4, "PER"]]},
+        {"text": TEXT, "data": {"source": "the web"}, "label": [[4, 7, " PER "]]},
         {"data": TEXT, "label": [[4, 7, "PER"]]},
         {"text": TEXT, "entities": [OFFSETS], "relations": []},
         {"text": TEXT, "annotations": [OFFSETS]},
