@@ -8,11 +8,12 @@ import numpy as np
 from sie.corpus import Corpus
 from sie.errors import SieError
 from sie.formats.layout import EXTRAS, MARK, is_tag, name_columns, sample_rows
-from sie.formats.rows import Rows
+from sie.formats.rows import NOTE, TOKEN, Rows
 from sie.formats.source import BATCH, Source
 from sie.formats.tags import spans_of
 from sie.jit import Array
 from sie.tokens import RUN, Tokens
+from sie.vocabulary import Column
 
 LONGEST_DOCUMENT = 8 * BATCH
 """Characters of rows after which a document to tag is cut at a sentence's end."""
@@ -64,19 +65,18 @@ class _Reader:
     def _parse(self, text: str, first_line: int) -> Corpus:
         # Files that were joined leave their byte-order marks inside.
         rows = Rows.of(text.replace("\n\ufeff", "\n"), self.tabs)
-        lines = np.flatnonzero(rows.first[1:] > rows.first[:-1])
-        lines, marks = self._without_notes(rows, lines)
-        sentences = np.append(np.flatnonzero(np.diff(lines, prepend=-2) > 1), len(lines))
+        marks = self._settle_notes(rows)
+        filled = rows.kinds == TOKEN
+        lines = np.flatnonzero(filled)
+        follows = np.append(False, filled[:-1])[filled]
+        sentences = np.append(np.flatnonzero(~follows), len(lines))
         starts = np.searchsorted(lines[sentences[:-1]], list(marks)).tolist()
         ids = list(marks.values())
         if len(lines) and starts[:1] != [0]:
             starts, ids = [0, *starts], [None, *ids]
         names = [name or self.source.document_id(n) for n, name in enumerate(ids, self.count + 1)]
         self.count += len(names)
-        columns = {
-            name: rows.column(first, last)
-            for name, first, last in self._cells(rows, lines, first_line)
-        }
+        columns = self._columns(rows, lines, first_line)
         words, tags = columns.pop("word"), columns.pop("tag", None)
         documents = np.array([*starts, len(sentences) - 1], np.int64)
         tokens = Tokens(words, sentences, documents, columns, bool(marks))
@@ -85,22 +85,17 @@ class _Reader:
         spans = spans_of(self.source, tags, sentences, lambda token: first_line + int(lines[token]))
         return Corpus.from_tokens(tokens, spans, names)
 
-    def _without_notes(self, rows: Rows, lines: Array) -> tuple[Array, dict[int, str | None]]:
-        """The lines that are tokens; and the lines of document marks, with the ids they give."""
-        at = rows.start[rows.first[lines]]
-        initial = rows.chars[at]
-        suspects = np.flatnonzero((initial == ord("#")) | (initial == ord("-")))
-        suspects = suspects[(initial[suspects] == ord("#")) | (rows.chars[at[suspects] + 1] == 68)]
-        keep, marks = np.ones(len(lines), bool), {}
-        noted = lines[suspects]
-        for row, line, text in zip(
-            suspects.tolist(), noted.tolist(), rows.lines(noted), strict=True
-        ):
+    def _settle_notes(self, rows: Rows) -> dict[int, str | None]:
+        """Tells tokens from other notes. Gives the lines of document marks, with their ids."""
+        notes, marks = np.flatnonzero(rows.kinds == NOTE), {}
+        for line, text in zip(notes.tolist(), rows.lines(notes), strict=True):
             if mark := MARK.match(text):
-                marks[line], keep[row] = mark[1] or mark[2], False
-            elif text[0] == "#" and (row == 0 or lines[row - 1] < line - 1 or not keep[row - 1]):
-                keep[row] = not (_COMMENT.match(text) or self._is_comment(rows.cells(line)))
-        return lines[keep], marks
+                marks[line] = mark[1] or mark[2]
+                continue
+            opens = text[0] == "#" and (line == 0 or rows.kinds[line - 1] != TOKEN)
+            if not (opens and (_COMMENT.match(text) or self._is_comment(rows.cells(line)))):
+                rows.kinds[line] = TOKEN
+        return marks
 
     def _is_comment(self, cells: list[str]) -> bool:
         """Whether a line that opens a sentence with # is no token."""
@@ -112,37 +107,38 @@ class _Reader:
         hashtag = len(cells) == 1 and cells[0][1:].isalnum()
         return len(cells) != len(self.names) and not hashtag
 
-    def _cells(
-        self, rows: Rows, lines: Array, first_line: int
-    ) -> Iterator[tuple[str, Array, Array]]:
-        """Each column's name, and its first and last cell in each row."""
-        first, extra = rows.first[lines], np.diff(rows.first)[lines]
-        extra -= len(self.names)
-        word = self.names.index("word")
-        in_word: Array | int = 0
-        in_label: Array | int = 0
-        if len(odd := np.flatnonzero(extra)):
-            wide = odd[extra[odd] > 0]
-            fits, in_word, in_label = extra == 0, np.zeros_like(extra), np.zeros_like(extra)
-            if self.names[-1] == "tag":
-                # Spaces in the word or in the label: where the tag stands shows which.
-                early = _are_tags(rows, first[wide] + len(self.names) - 1)
-                late = _are_tags(rows, first[wide] + len(self.names) - 1 + extra[wide])
-                fits[wide] = early != late
-                in_label[wide], in_word[wide] = extra[wide] * early, extra[wide] * late
-            elif len(self.names) == 1:
-                fits[wide], in_word = True, extra
-            elif self.names[-1] == "_":  # Spare columns may be empty.
-                used = max(i for i, name in enumerate(self.names) if name != "_") + 1
-                fits = extra >= used - len(self.names)
+    def _columns(self, rows: Rows, lines: Array, first_line: int) -> dict[str, Column]:
+        first = after = last = rows.first[lines]
+        extra = rows.first[1:][lines] - first - len(self.names)
+        if extra.any():
+            fits, in_word, in_label = self._spaces(rows, first, extra)
             if not fits.all():
                 line = int(lines[np.argmin(fits)])
                 raise self.source.error(first_line + line, self._misfit(rows.cells(line)))
-        for at, name in enumerate(self.names):
-            if name != "_":
-                start = first + (at + (in_word if at > word else 0))
-                more = {"word": in_word, "tag": in_label}.get(name, 0)
-                yield name, start, start + more if len(odd) else start
+            after, last = first + in_word, first + in_word + in_label
+        word = self.names.index("word")
+        return {
+            name: rows.column(after if at > word else first, last if name == "tag" else after, at)
+            for at, name in enumerate(self.names)
+            if name != "_"
+        }
+
+    def _spaces(self, rows: Rows, first: Array, extra: Array) -> tuple[Array, Array, Array]:
+        """Which rows fit the columns, and how many `extra` cells are in their word and label."""
+        fits, wide = extra == 0, np.flatnonzero(extra > 0)
+        in_word, in_label = np.zeros((2, len(extra)), np.int64)
+        if self.names[-1] == "tag":  # Where the tag stands shows which has the spaces.
+            early = _are_tags(rows, first[wide] + len(self.names) - 1)
+            late = _are_tags(rows, first[wide] + len(self.names) - 1 + extra[wide])
+            fits[wide] = early != late
+            in_label[wide], in_word[wide] = extra[wide] * early, extra[wide] * late
+            fits[wide] &= early | (self.names[0] == "word")
+        elif len(self.names) == 1:
+            fits[wide], in_word = True, extra
+        elif self.names[-1] == "_":  # Spare columns may be empty.
+            used = max(i for i, name in enumerate(self.names) if name != "_") + 1
+            fits = extra >= used - len(self.names)
+        return fits, in_word, in_label
 
     def _misfit(self, cells: list[str]) -> str:
         row = " ".join(cells)[:60]

@@ -8,13 +8,20 @@ from sie.characters import code_points
 from sie.jit import Array, kernel
 from sie.vocabulary import Column
 
+BLANK, TOKEN, NOTE = range(3)
+"""Kinds of line. A note starts as comments and document marks do, but may yet be a token."""
+
 
 @dataclass(eq=False)
 class Rows:
-    """Line `i` has the cells from `first[i]` up to `first[i + 1]`, at `chars[start:end]`."""
+    """Line `i` is of `kinds[i]`, and has the cells from `first[i]` up to `first[i + 1]`.
+
+    Cell `j` is `chars[start[j]:end[j]]`.
+    """
 
     text: str
     chars: Array
+    kinds: Array
     first: Array
     start: Array
     end: Array
@@ -23,7 +30,12 @@ class Rows:
     def of(cls, text: str, tabs: bool) -> "Rows":
         """`text` ends in LF. With `tabs`, spaces part cells only in a line that has no tab."""
         chars = code_points(text)
-        return cls(text, chars, *_cells(chars, tabs))
+        lines, gaps = _count(chars)
+        # NumPy asks for large pages, which are much quicker to fill than Numba's.
+        kinds, first = np.empty(lines, np.uint8), np.empty(lines + 1, np.int64)
+        start, end = np.empty((2, gaps + 1), np.int64)
+        _cut(chars, tabs, kinds, first, start, end)
+        return cls(text, chars, kinds, first, start, end)
 
     def cells(self, line: int) -> list[str]:
         cells = range(self.first[line], self.first[line + 1])
@@ -33,28 +45,34 @@ class Rows:
         start, end = self.start[self.first[numbers]], self.end[self.first[numbers + 1] - 1]
         return [self.text[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True)]
 
-    def column(self, first: Array, last: Array) -> Column:
-        """The strings that reach from the cells `first` to the cells `last`."""
-        return Column.from_slices(self.chars, self.start[first], self.end[last])
+    def column(self, first: Array, last: Array, shift: int = 0) -> Column:
+        """The strings that reach from the cells `first + shift` to the cells `last + shift`."""
+        start, end = np.empty((2, len(first)), np.int64)
+        self.start[shift:].take(first, out=start, mode="clip")
+        self.end[shift:].take(last, out=end, mode="clip")
+        return Column.from_slices(self.chars, start, end)
 
 
 @kernel
-def _cells(chars: Array, tabs: bool) -> tuple[Array, Array, Array]:
+def _count(chars: Array) -> tuple[int, int]:
     lines = gaps = 0
     for i in range(len(chars)):
         lines += chars[i] == 10
         gaps += chars[i] <= 32
-    first = np.empty(lines + 1, np.int64)
-    start, end = np.empty(gaps, np.int64), np.empty(gaps + 1, np.int64)
+    return lines, gaps
+
+
+@kernel
+def _cut(chars: Array, tabs: bool, kinds: Array, first: Array, start: Array, end: Array) -> None:
     # `end` first lists the gaps, found without a branch. Cells then overwrite those already met.
-    gap = np.uint64(0)
+    gaps = np.uint64(0)
     for i in range(len(chars)):
-        end[gap] = i
-        gap += np.uint64(chars[i] <= 32)
+        end[gaps] = i
+        gaps += np.uint64(chars[i] <= 32)
     first[0] = line = cells = word = 0
     parted = tabbed = False
-    for k in range(gaps):
-        i = end[k]
+    for gap in range(gaps):
+        i = end[gap]
         c = chars[i]
         if not (c == 32 or c == 9 or c == 10 or c == 13):
             continue
@@ -71,7 +89,11 @@ def _cells(chars: Array, tabs: bool) -> tuple[Array, Array, Array]:
         word = i + 1
         parted |= c == 9
         if c == 10:
+            kinds[line] = BLANK
+            if cells > first[line]:
+                at = start[first[line]]
+                noted = chars[at] == 35 or (chars[at] == 45 and chars[at + 1] == 68)  # "#", "-D"
+                kinds[line] = NOTE if noted else TOKEN
             line += 1
             first[line] = cells
             parted = tabbed = False
-    return first, start[:cells], end[:cells]
