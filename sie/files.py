@@ -13,8 +13,10 @@ PathLike = str | os.PathLike[str]
 @contextmanager
 def writing(path: PathLike) -> Iterator[BinaryIO]:
     """Yields a file that replaces `path` only once the block has finished."""
-    if Path(path).exists() and not Path(path).is_file():  # a device or pipe has no earlier state
-        with Path(path).open("wb") as file:
+    # A device or pipe cannot be replaced, and nor may the file that /dev/stdout leads to.
+    is_descriptor = str(Path(path).absolute()).startswith(("/dev/std", "/dev/fd/", "/proc/"))
+    if is_descriptor or (Path(path).exists() and not Path(path).is_file()):
+        with Path(path).open("ab") as file:
             yield file
         return
     target = Path(path).resolve()

@@ -8,8 +8,10 @@ import zlib
 import numpy as np
 
 from sie.jit import Array, inline, kernel
+from sie.simd import prefetch
 
 START = np.uint64(0xCBF29CE484222325)
+_AHEAD = 24  # Keys whose slots are on their way to the cache.
 _ID_BITS = np.uint64(28)
 _ID_MASK = np.uint64((1 << 28) - 1)
 
@@ -64,6 +66,7 @@ def probe(slots: Array, key: np.uint64) -> tuple[np.uint64, np.int64]:
 @kernel
 def _find(slots: Array, keys: Array, numbers: Array) -> None:
     for i in range(len(keys)):
+        prefetch(slots, keys[min(i + _AHEAD, len(keys) - 1)] & np.uint64(len(slots) - 1))
         numbers[i] = probe(slots, keys[i])[1] if keys[i] else -1
 
 
@@ -73,6 +76,7 @@ def _add(
 ) -> tuple[int, int]:
     """Numbers `keys[first:]` until `known` is full. Returns the new count and where it stopped."""
     for i in range(first, len(keys)):
+        prefetch(slots, keys[min(i + _AHEAD, len(keys) - 1)] & np.uint64(len(slots) - 1))
         number = -1
         if keys[i]:
             at, number = probe(slots, keys[i])

@@ -10,6 +10,7 @@ from sie.parallel import usable_cores
 ENGINES = ("joint", "svm", "adaboost", "baseline")
 FILTERS = ("none", "ic", "cc", "or")
 T = TypeVar("T")
+_ALSO: dict[type, Any] = {float: int | float, tuple: list | tuple}
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ class Settings:
         if unknown := sorted(set(self.options) - set(known)):
             has = f"It has {', '.join(known)}." if known else "It has none."
             raise SieError(f"The {self.engine} engine has no option {unknown[0]!r}. {has}")
+        for name, value in self.options.items():
+            default = getattr(defaults, name)
+            kinds = _ALSO.get(type(default), type(default))
+            if default is not None and not isinstance(value, kinds):
+                raise SieError(f"The option {name} is {value!r}. Give a value such as {default!r}.")
         return replace(defaults, **self.options)  # type: ignore[type-var]
 
     def summary(self) -> dict[str, Any]:

@@ -95,7 +95,9 @@ def _lane_by_lane(instructions: Callable[..., Any]) -> Any:
 
 
 def _overload(symbol: Any, name: str) -> None:
-    operation = _lane_by_lane(lambda builder, a, b: getattr(builder, name)(a, b, flags=["contract"]))
+    operation = _lane_by_lane(
+        lambda builder, a, b: getattr(builder, name)(a, b, flags=["contract"])
+    )
     overload(symbol)(lambda a, b: (lambda a, b: operation(a, b)) if a == b == _lanes else None)
 
 

@@ -16,7 +16,9 @@ class WordTemplates:
     """
 
     def __init__(self, parts: Sequence[tuple[str, int]], attributes: Sequence[str]) -> None:
-        found = [(i, part) for part in parts for i, name in enumerate(attributes) if name == part[0]]
+        found = [
+            (i, part) for part in parts for i, name in enumerate(attributes) if name == part[0]
+        ]
         self.columns = np.array([column for column, _ in found], np.int64)
         self.shifts = np.array([shift for _, (_, shift) in found], np.int64)
         self.seeds = np.array([name_key(repr((part,))) for _, part in found], np.uint64)

@@ -7,7 +7,7 @@ import numpy as np
 
 from sie.engines.joint.abbreviations import sign
 from sie.engines.joint.evidence import MENTIONS, REACH, chain
-from sie.engines.joint.features import FOLDED, SHAPE, SUFFIX, Reading
+from sie.engines.joint.features import FOLDED, LOWER, SHAPE, SUFFIX, Reading
 from sie.features.templates import EDGE
 from sie.hashing import START, KeyIndex, mix
 from sie.jit import Array, float_kernel, inline, kernel
@@ -86,7 +86,7 @@ def _keys(
         phrase = shapes = START
         brackets = quotes = 0
         for token in range(a, b):
-            phrase = mix(phrase, table[ids[token], FOLDED - 1])
+            phrase = mix(phrase, table[ids[token], LOWER])
             shapes = mix(shapes, table[ids[token], SHAPE])
             mark = sign(chars, offsets, ids[token])
             brackets += (mark == 40) - (mark == 41)

@@ -6,31 +6,30 @@ import numpy as np
 
 from sie import store
 from sie.engines.joint.candidates import describe
-from sie.engines.joint.features import Extractor, Instances
-from sie.engines.joint.lattice import likely_spans
+from sie.engines.joint.dense import PLACES
+from sie.engines.joint.features import Extractor
+from sie.engines.joint.lattice import Lattice
 from sie.engines.joint.rescorer import TIES, Rescorer
 from sie.engines.joint.screen import Screen
 from sie.hashing import KeyIndex
-from sie.jit import Array
+from sie.jit import Array, kernel
 from sie.simd import aligned_zeros, padded
 from sie.spans import Spans
 from sie.tokens import Tokens
 
-FLOOR = 0.02
-"""The least probability in the lattice at which a span reaches the second pass."""
 STEP = 2.0**-8
 """Weights are multiples of this, and are stored as int16."""
 
 
 @dataclass(eq=False)
 class Joint:
-    """`index` numbers the rows of `weights` and of the screen, `span_index` the rescorer's."""
+    """`index` numbers the rows of the screen and the lattice, `span_index` the rescorer's."""
 
     labels: tuple[str, ...]
     extractor: Extractor
     index: KeyIndex
     screen: Screen
-    weights: Array
+    lattice: Lattice
     span_index: KeyIndex
     rescorer: Rescorer
     threshold: float
@@ -41,15 +40,12 @@ class Joint:
         at = self.screen.kept(reading, self.extractor.screen_shifts)
         instances = self.extractor.instances(reading, at, self.index.find)
         every = np.arange(len(instances.runs) - 1)
-        start, end, chances = propose(self.weights, instances, every, len(self.labels))
+        start, end, chances = self.lattice.propose(instances, every)
         if len(start):
             chances = self.rescorer.chances(
                 describe(reading, start, end, chances, self.span_index.find)
             )
-        confidence = chances.max(axis=1)
-        spans = Spans(start, end, chances.argmax(axis=1).astype(np.int32), self.labels, confidence)
-        spans = spans.take(confidence >= (self.threshold if floor is None else floor))
-        return spans.without_overlaps(spans.confidence)
+        return decide(start, end, chances, self.labels, self.threshold if floor is None else floor)
 
     def state(self) -> store.State:
         labels = len(self.labels)
@@ -58,12 +54,39 @@ class Joint:
             "extractor": self.extractor.state(),
             "keys": self.index.keys,
             "screen": self.screen._asdict(),
-            "weights": packed(self.weights, 4 * labels),
+            "weights": _packed(self.lattice.weights, 4 * labels),
+            "dense": self.lattice.dense,
             "span_keys": self.span_index.keys,
-            "span_weights": packed(self.rescorer.weights, labels),
+            "span_weights": _packed(self.rescorer.weights, labels),
             "ties": self.rescorer.ties,
             "threshold": self.threshold,
         }
+
+
+def decide(
+    start: Array, end: Array, chances: Array, labels: tuple[str, ...], least: float
+) -> Spans:
+    """The spans with a label that likely, best first, without overlaps."""
+    which, label, confidence = _best(chances, float(least))
+    return Spans(start[which], end[which], label, labels, confidence).without_overlaps(confidence)
+
+
+@kernel
+def _best(chances: Array, least: float) -> tuple[Array, Array, Array]:
+    """The rows whose highest value is at least `least`, with its column and the value."""
+    size, count = len(chances), 0
+    rows, columns, values = (
+        np.empty(size, np.int64),
+        np.empty(size, np.int32),
+        np.empty(size, np.float32),
+    )
+    for row in range(size):
+        best = 0
+        for column in range(chances.shape[1]):
+            best = column if chances[row, column] > chances[row, best] else best
+        rows[count], columns[count], values[count] = row, best, chances[row, best]
+        count += chances[row, best] >= least
+    return rows[:count], columns[:count], values[:count]
 
 
 def restore(state: store.State) -> Joint:
@@ -72,12 +95,17 @@ def restore(state: store.State) -> Joint:
     index = KeyIndex(store.array(state["keys"], np.uint64, None))
     span_index = KeyIndex(store.array(state["span_keys"], np.uint64, None))
     screen = store.array(state["screen"]["weights"], np.float32, len(index))
+    extractor = Extractor.restore(state["extractor"])
+    width = extractor.vectors.width if extractor.vectors else 0
     return Joint(
         labels,
-        Extractor.restore(state["extractor"]),
+        extractor,
         index,
         Screen(screen, float(state["screen"]["threshold"])),
-        _unpacked(state["weights"], len(index), 4 * len(labels)),
+        Lattice(
+            _unpacked(state["weights"], len(index), 4 * len(labels)),
+            store.array(state["dense"], np.float32, PLACES, 4 * len(labels), width),
+        ),
         span_index,
         Rescorer(
             _unpacked(state["span_weights"], len(span_index), len(labels)),
@@ -87,15 +115,7 @@ def restore(state: store.State) -> Joint:
     )
 
 
-def propose(
-    weights: Array, instances: Instances, runs: Array, labels: int
-) -> tuple[Array, Array, Array]:
-    """The starts, ends and label probabilities of the likely spans in those runs."""
-    edges, chances = likely_spans(weights, *instances[1:], runs, labels, FLOOR)
-    return instances.at[edges[:, 0]], instances.at[edges[:, 1]] + 1, chances
-
-
-def packed(weights: Array, columns: int) -> Array:
+def _packed(weights: Array, columns: int) -> Array:
     steps = weights[:, :columns] / np.float32(STEP)
     return np.rint(steps, out=steps).clip(-32767, 32767, out=steps).astype(np.int16)
 

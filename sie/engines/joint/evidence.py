@@ -8,8 +8,7 @@ from sie.hashing import KeyIndex
 from sie.jit import Array, kernel
 from sie.tokens import Tokens
 
-import os
-REACH = int(os.environ.get("REACH", 600))
+REACH = 600
 """Mentions further apart than this many tokens are not linked, which serves files without marks."""
 MENTIONS = 6
 """How many linked mentions are read on each side."""
@@ -23,9 +22,11 @@ EVIDENCE = (
 
 
 def links(tokens: Tokens, keys: Array) -> Array:
-    """int32 [tokens, 2]: the previous and next token in reach whose word has the same key, or -1."""
+    """int32 [tokens, 2]: the previous and next token in reach with the same word key, or -1."""
     group = KeyIndex(room=len(keys)).add(keys).take(tokens.words.ids)
-    return chain(group, np.arange(len(tokens)), tokens.sentences[tokens.documents], len(keys), REACH)
+    return chain(
+        group, np.arange(len(tokens)), tokens.sentences[tokens.documents], len(keys), REACH
+    )
 
 
 @kernel

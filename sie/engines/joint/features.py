@@ -9,6 +9,7 @@ import numpy as np
 from sie import schemes, store
 from sie.arrays import ranges
 from sie.engines.joint.abbreviations import definitions
+from sie.engines.joint.dense import PLACES, windows
 from sie.engines.joint.evidence import EVIDENCE, evidence, links
 from sie.features.attributes import SPELLING, TRIGRAMS, spelling, trigrams
 from sie.features.templates import Templates
@@ -16,8 +17,8 @@ from sie.features.words import WordTemplates, word_at
 from sie.gazetteer import Gazetteer
 from sie.jit import Array, kernel
 from sie.tokens import Tokens
+from sie.vectors.table import Vectors
 
-import os
 # "a@-1 b@0" joins attribute a of the previous token with attribute b of this one.
 SCREEN = (
     *("word@0", "folded@0", "shape@0", "long_shape@0", "prefix3@0"),
@@ -39,6 +40,7 @@ TOKEN = (
 LISTED = ("listed@0", "listed@-1", "listed@1", "listed@0 initial@0")
 
 LOWER, FOLDED, SHAPE, SUFFIX = map(SPELLING.index, ("lower", "folded", "shape", "suffix3"))
+_NO_VECTORS = np.empty((0, 0), np.float32), np.empty((0, PLACES), np.int32)
 
 
 class Reading(NamedTuple):
@@ -59,12 +61,15 @@ class Instances(NamedTuple):
     """Token `at[i]` has the features `features[offsets[i]:offsets[i + 1]]`.
 
     `runs` are offsets into `at` of the stretches that no filtered token or sentence end breaks.
+    `vectors` and `window` are as in `dense`.
     """
 
     at: Array
     offsets: Array
     features: Array
     runs: Array
+    vectors: Array
+    window: Array
 
 
 @dataclass(eq=False)
@@ -75,6 +80,7 @@ class Extractor:
     word: Sequence[str]
     token: Sequence[str]
     gazetteer: Gazetteer | None
+    vectors: Vectors | None
 
     def __post_init__(self) -> None:
         attributes = (*SPELLING, *["trigram"] * TRIGRAMS)
@@ -85,9 +91,8 @@ class Extractor:
         store.require((abs(self.screen_shifts) <= 2).all())
 
     @classmethod
-    def of(cls, gazetteer: Gazetteer | None) -> "Extractor":
-        aw = tuple(filter(None, os.environ.get("AW", "").split("/"))); at = tuple(filter(None, os.environ.get("AT", "").split("/")))
-        return cls(SCREEN, WORD + aw, TOKEN + at + (LISTED if gazetteer else ()), gazetteer)
+    def of(cls, gazetteer: Gazetteer | None, vectors: Vectors | None) -> "Extractor":
+        return cls(SCREEN, WORD, TOKEN + (LISTED if gazetteer else ()), gazetteer, vectors)
 
     def read(self, tokens: Tokens, number: Callable[[Array], Array]) -> Reading:
         """`number` is a KeyIndex's `add` or `find`."""
@@ -111,16 +116,25 @@ class Extractor:
         known[:, -1] = reading.listed
         token_rows = np.concatenate(list(self._token.chunks(number, tokens, at, table, known)))
         rows = (reading.word_rows, self._word.shifts, token_rows)
-        return Instances(at, *_gather(*rows, tokens.words.ids, tokens.sentences, at))
+        places = (tokens.words.ids, tokens.sentences, at)
+        dense = _NO_VECTORS
+        if self.vectors:
+            dense = self.vectors.of(tokens.words.vocabulary), windows(*places, len(table))
+        return Instances(at, *_gather(*rows, *places), *dense)
 
     def state(self) -> store.State:
-        gazetteer = self.gazetteer and self.gazetteer.state()
-        return {"screen": self.screen, "word": self.word, "token": self.token, "names": gazetteer}
+        return {
+            "templates": [self.screen, self.word, self.token],
+            "gazetteer": self.gazetteer and self.gazetteer.state(),
+            "vectors": self.vectors and self.vectors.state(),
+        }
 
     @classmethod
     def restore(cls, state: store.State) -> "Extractor":
-        gazetteer = state["names"] and Gazetteer.restore(state["names"])
-        return cls(state["screen"], state["word"], state["token"], gazetteer)
+        screen, word, token = state["templates"]
+        gazetteer = Gazetteer.restore(state["gazetteer"]) if state["gazetteer"] else None
+        vectors = Vectors.restore(state["vectors"]) if state["vectors"] else None
+        return cls(screen, word, token, gazetteer, vectors)
 
 
 def _parse(text: str) -> tuple[tuple[str, int], ...]:

@@ -5,13 +5,39 @@ or LONE. A well-formed sequence weighs the product of its states' `potentials`, 
 There are no transition weights, so the sums are linear in the number of labels.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
+from sie.engines.joint.dense import scores_of
+from sie.engines.joint.features import Instances
 from sie.engines.joint.linear import exp, total
 from sie.jit import Array, float_kernel, inline
-from sie.simd import LANES, save
+from sie.simd import LANES, load, prefetch, save
 
 FIRST, INNER, LAST, LONE = range(4)
+FLOOR = 0.02
+"""The least probability, over all labels, of a span that is proposed."""
+_NO_SCORES = np.empty((0, 0), np.float32)
+
+
+class Lattice(NamedTuple):
+    """float32 `weights` [features, states padded], and the `dense` weights of word vectors."""
+
+    weights: Array
+    dense: Array
+
+    def propose(self, instances: Instances, chosen: Array) -> tuple[Array, Array, Array]:
+        """The starts, ends and label probabilities of the likely spans in the `chosen` runs."""
+        at, offsets, features, runs, vectors, window = instances
+        extra = _NO_SCORES
+        if len(window):
+            extra = scores_of(self.dense, vectors, window, self.weights.shape[1])
+        labels = self.dense.shape[1] // 4
+        edges, chances = likely_spans(
+            self.weights, extra, offsets, features, runs, chosen, labels, FLOOR
+        )
+        return at[edges[:, 0]], at[edges[:, 1]] + 1, chances
 
 
 @float_kernel
@@ -83,6 +109,7 @@ def workspace(runs: Array, labels: int, width: int) -> tuple[Array, Array, Array
 @float_kernel
 def likely_spans(
     weights: Array,
+    extra: Array,
     offsets: Array,
     features: Array,
     runs: Array,
@@ -92,7 +119,8 @@ def likely_spans(
 ) -> tuple[Array, Array]:
     """The spans of the `chosen` runs of instances whose probability, over all labels, tops `floor`.
 
-    Returns their first and last instances, and float32 [spans, labels] probabilities.
+    `extra`, unless empty, is added to the instances' scores. Returns the spans' first and last
+    instances, and float32 [spans, labels] probabilities.
     """
     width = weights.shape[1]
     potentials, closed, opened, scale = workspace(runs, labels, width)
@@ -102,8 +130,13 @@ def likely_spans(
     for run in chosen:
         base, length = runs[run], runs[run + 1] - runs[run]
         for t in range(length):
+            ahead = min(base + t + 2, len(offsets) - 2)
+            for i in range(np.uint64(offsets[ahead]), np.uint64(offsets[ahead + 1])):
+                prefetch(weights, np.uint64(features[i]) * np.uint64(width))
             for lane in range(0, width, LANES):
                 scores = total(weights, features, offsets[base + t], offsets[base + t + 1], lane)
+                if len(extra):
+                    scores = scores + load(extra, (base + t) * width + lane)
                 save(potentials, t * width + lane, exp(scores))
         sweep(potentials, length, closed, opened, scale)
         for start in range(length):

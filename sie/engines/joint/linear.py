@@ -58,9 +58,9 @@ def descend(
 def thin(
     features: Array, first: int, last: int, dropout: float, random: Array, kept: Array, count: int
 ) -> int:
-    """Adds `features[first:last]` to `kept[:count]`, less -1s and a random share. Returns the count.
+    """Adds `features[first:last]` to `kept[:count]`, less -1s and a random share.
 
-    `random` holds the state of a linear congruential generator.
+    Returns the new count. `random` holds the state of a linear congruential generator.
     """
     state, limit, at = random[0], np.uint64(dropout * 2.0**32), np.uint64(count)
     for i in range(np.uint64(first), np.uint64(last)):

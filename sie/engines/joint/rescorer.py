@@ -11,12 +11,13 @@ import numpy as np
 
 from sie.engines.joint.candidates import VOICES, Candidates
 from sie.engines.joint.linear import LIMIT, descend, thin, total
-from sie.engines.joint.options import Options
 from sie.jit import Array, float_kernel
 from sie.simd import LANES, aligned_zeros, padded, save
 
 TIES = 4 + 3 * VOICES
 """Weights that all labels share: on the lattice's own probabilities, and three on each voice."""
+_EPOCHS, _RATE, _TIE_RATE, _DROPOUT = 3, 0.06, 0.25, 0.3
+_NO_GOLD, _NO_RANDOM = np.empty(0, np.int64), np.zeros(1, np.uint64)
 
 
 class Rescorer(NamedTuple):
@@ -31,20 +32,14 @@ class Rescorer(NamedTuple):
 
     def chances(self, spans: Candidates) -> Array:
         """float32 [spans, labels]."""
-        return _pass(*self, self.ties, *spans[2:], _NO_GOLD, _NO_GOLD, np.zeros(1, np.uint64), _P)
+        return _pass(*self, self.ties, *spans[2:], _NO_GOLD, _NO_GOLD, _NO_RANDOM)
 
-    def learn(
-        self, spans: Candidates, gold: Array, options: Options, random: np.random.Generator
-    ) -> None:
+    def learn(self, spans: Candidates, gold: Array, random: np.random.Generator) -> None:
         """`gold` has each span's label, or -1."""
         squares = np.ones(len(self.weights) + TIES, np.float32)
         state = random.integers(2**63, size=1, dtype=np.uint64)
-        for _ in range(options.rep):
-            _pass(*self, squares, *spans[2:], gold, random.permutation(len(gold)), state, np.array([options.r1, options.r2, options.rdrop, options.x], float))
-
-
-_NO_GOLD = np.empty(0, np.int64)
-_P = np.zeros(4)
+        for _ in range(_EPOCHS):
+            _pass(*self, squares, *spans[2:], gold, random.permutation(len(gold)), state)
 
 
 @float_kernel
@@ -60,12 +55,11 @@ def _pass(
     gold: Array,
     order: Array,
     random: Array,
-    P: Array,
 ) -> Array:
     """Scores every span. With `gold` labels, it visits them in `order` and learns from each."""
     count, labels = chances.shape
     learning, width = len(gold) > 0, weights.shape[1]
-    dropout = P[2] if learning else 0.0
+    dropout = _DROPOUT if learning else 0.0
     rescored = np.empty((count, labels), np.float32)
     # The first 2 + VOICES inputs differ by label; the rest are the same for all.
     own, common = np.empty((2 + VOICES, labels), np.float32), np.empty(2 + 2 * VOICES, np.float32)
@@ -120,8 +114,8 @@ def _pass(
             for label in range(labels):
                 slope += step[label] * (own[j, label] if j < len(own) else common[j - len(own)])
             squares[len(weights) + j] += slope * slope
-            ties[j] -= P[0] * slope / np.sqrt(squares[len(weights) + j])
+            ties[j] -= _TIE_RATE * slope / np.sqrt(squares[len(weights) + j])
         for label in range(labels):
-            step[label] = P[1] * (step[label] + inside / 2)
+            step[label] = _RATE * (step[label] + inside / 2)
         descend(weights, squares, active, 0, present, step, square + inside * inside)
     return rescored

@@ -58,7 +58,7 @@ def learn(
     epsilon: float,
     random: np.random.Generator,
 ) -> tuple[Screen, Array]:
-    """The screen that loses a share `epsilon` of the positives, and the tokens it keeps of `kept`."""
+    """The screen that loses a share `epsilon` of the positives, and what it keeps of `kept`."""
     if not epsilon:
         return Screen(np.zeros(size, np.float32), 0.0), kept
     tokens, word_rows = reading.tokens, reading.word_rows
@@ -112,7 +112,13 @@ def _epoch(
 
 @kernel
 def _kept(
-    weights: Array, threshold: float, word_rows: Array, shifts: Array, ids: Array, sentences: Array, listed: Array
+    weights: Array,
+    threshold: float,
+    word_rows: Array,
+    shifts: Array,
+    ids: Array,
+    sentences: Array,
+    listed: Array,
 ) -> Array:
     """Sums each distinct word's weights once for each of the five places in the window."""
     sums = np.zeros((len(word_rows), 5), np.float32)

@@ -1,0 +1,59 @@
+"""The linear term that the pretrained vectors of a token and its two neighbours add to its scores.
+
+`vectors` are float32 [words + 1, width], `dense` is float32 [PLACES, states, width], and `window`
+is int32 [instances, PLACES] into `vectors`. A model without vectors has an empty `window`.
+"""
+
+import numpy as np
+
+from sie.features.words import word_at
+from sie.jit import Array, float_kernel, inline, kernel
+
+PLACES = 3
+
+
+@kernel
+def windows(ids: Array, sentences: Array, at: Array, outside: int) -> Array:
+    window, sentence = np.empty((len(at), PLACES), np.int32), 0
+    for row in range(len(at)):
+        while sentences[sentence + 1] <= at[row]:
+            sentence += 1
+        first, last = sentences[sentence], sentences[sentence + 1]
+        for place in range(PLACES):
+            window[row, place] = word_at(ids, at[row] + place - 1, first, last, outside)
+    return window
+
+
+@inline
+def add_scores(dense: Array, place: int, vectors: Array, word: int, scores: Array) -> None:
+    for state in range(dense.shape[1]):
+        score = np.float32(0)
+        for j in range(dense.shape[2]):
+            score += dense[place, state, j] * vectors[word, j]
+        scores[state] += score
+
+
+@inline
+def step_down(dense: Array, vectors: Array, words: Array, step: Array, size: float) -> None:
+    for place in range(PLACES):
+        for state in range(dense.shape[1]):
+            factor, word = np.float32(size * step[state]), words[place]
+            for j in range(dense.shape[2]):
+                dense[place, state, j] -= factor * vectors[word, j]
+
+
+@float_kernel
+def scores_of(dense: Array, vectors: Array, window: Array, width: int) -> Array:
+    """float32 [instances, width]. The products are taken once per distinct word and place."""
+    scores = np.zeros((len(window), width), np.float32)
+    for place in range(PLACES):
+        sums = np.zeros((len(vectors), width), np.float32)
+        done = np.zeros(len(vectors), np.bool_)
+        for row in range(len(window)):
+            word = window[row, place]
+            if not done[word]:
+                add_scores(dense, place, vectors, word, sums[word])
+                done[word] = True
+            for state in range(width):
+                scores[row, state] += sums[word, state]
+    return scores

@@ -1,0 +1,1 @@
+"""Pretrained word knowledge: a small table of vectors that a model carries with it."""
