@@ -26,7 +26,7 @@ from sie.tokens import Tokens
 
 DEFAULT = Size(depth=4, rounds=1500)
 FOLDS = 10
-TEMPERATURE = 2
+TEMPERATURE = 2.0
 
 
 @dataclass(eq=False)
