@@ -214,6 +214,7 @@ def prepare(
     """The examples with the POS tags to learn from, and the tagger for the model to hold.
 
     The tagger learns from `pos_corpus`, or else from the data's own POS column, if it has one.
+    That column stays as "given_pos", for an engine that will never meet raw text.
     """
     if pos_corpus is not None:
         from sie.formats import read_pos
@@ -230,7 +231,10 @@ def prepare(
     tags = tag_for_training(data.tokens, tagger, source, settings.seed, settings.threads)
     if dev is not None:
         dev = dev._replace(tokens=with_tags(dev.tokens, tagger.column(dev.tokens)))
-    return data._replace(tokens=with_tags(data.tokens, tags)), dev, tagger
+    tokens = with_tags(data.tokens, tags)
+    if tagger.native:
+        tokens.columns["given_pos"] = source.columns["pos"]
+    return data._replace(tokens=tokens), dev, tagger
 
 
 def with_tags(tokens: Tokens, tags: Column | None) -> Tokens:

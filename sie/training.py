@@ -56,8 +56,8 @@ def train(
         filter,
         epsilon,
         cross_fit,
-        _name_lists(gazetteer),
-        _name_lists(triggers),
+        name_lists(gazetteer),
+        name_lists(triggers),
         None if vectors is None else os.fspath(vectors),
         options or {},
     )
@@ -135,7 +135,7 @@ def about(examples: Examples, settings: Settings) -> dict[str, Any]:
     return {"version": __version__, "settings": settings.summary(), "data": data}
 
 
-def _name_lists(lists: NameLists | None) -> dict[str, Sequence[str]]:
+def name_lists(lists: NameLists | None) -> dict[str, Sequence[str]]:
     if not lists:
         return {}
     from sie.gazetteer import read_names
