@@ -65,6 +65,7 @@ properties:
         format: *text
         encoding: *text
         labels: *names
+        columns: *names
         pos: *text
         gazetteers: &lists {type: object, additionalProperties: {type: string}}
         triggers: *lists

@@ -44,3 +44,6 @@ def run(args: Sequence[str]) -> int:
                 return snakemake.wait()
             except KeyboardInterrupt:  # Snakemake got it too, and must be left to clean up.
                 continue
+            except SystemExit:  # A signal that only this process got.
+                snakemake.terminate()
+                raise

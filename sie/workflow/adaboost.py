@@ -8,7 +8,7 @@ from sie.engines import Examples, adaboost
 from sie.engines.adaboost.learning import learn
 from sie.files import write_text
 from sie.settings import Settings
-from sie.training import _name_lists
+from sie.training import name_lists
 from sie.tsv import to_tsv
 from sie.workflow.job import Job
 from sie.workflow.prepared import Prepared
@@ -17,7 +17,7 @@ from sie.workflow.prepared import Prepared
 def settings_of(job: Job) -> Settings:
     """From the keywords of `sie.train`."""
     given = {key: value for key, value in job.settings["keywords"].items() if value is not None}
-    gazetteers, triggers = (_name_lists(given.pop(key, None)) for key in ("gazetteer", "triggers"))
+    gazetteers, triggers = (name_lists(given.pop(key, None)) for key in ("gazetteer", "triggers"))
     return Settings(**given, threads=job.threads, gazetteers=gazetteers, triggers=triggers)
 
 

@@ -93,7 +93,7 @@ class Plan:
         return {
             "files": files,
             "content": own_content(files),
-            "read": {key: entry.get(key) for key in ("format", "encoding", "labels")},
+            "read": {key: entry.get(key) for key in ("format", "encoding", "labels", "columns")},
             "cuts": cuts,
             "seed": self.config["seed"] if cuts else 0,
             "outermost": entry.get("outermost", False),

@@ -7,9 +7,14 @@ from hypothesis import strategies as st
 
 import sie
 from sie.entities import entities_of
+from sie.spans import Spans
 from sie.workflow import HOME
 from sie.workflow.plan import Plan
 from sie.workflow.splits import cut, read_split
+
+
+def default_plan(**changes):
+    return Plan({**yaml.safe_load((HOME / "config.yaml").read_bytes()), **changes})
 
 
 @pytest.fixture
@@ -17,8 +22,7 @@ def splits(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def read(file, corpus, split, seed=0):
-        config = yaml.safe_load((HOME / "config.yaml").read_bytes())
-        plan = Plan({**config, "seed": seed, "corpora": {"x": {"train": str(file)}}})
+        plan = default_plan(seed=seed, corpora={"x": {"train": str(file)}})
         return read_split(plan.conversion(corpus, split)).texts()
 
     return read
@@ -41,8 +45,6 @@ def test_missing_splits_are_whole_documents_and_a_cut_dev_serves_tuning_only(spl
     seed=st.integers(0, 9),
 )
 def test_a_cut_loses_no_entity_and_leaves_no_side_empty(sizes, share, seed):
-    from sie.spans import Spans
-
     corpus = sie.Corpus.from_texts(["We saw Paris today.\n\n" * size for size in sizes])
     starts = [at for at in range(len(corpus.text)) if corpus.text.startswith("Paris", at)]
     corpus.spans = Spans.of((at, at + 5, "LOC") for at in starts)
@@ -53,9 +55,7 @@ def test_a_cut_loses_no_entity_and_leaves_no_side_empty(sizes, share, seed):
 
 
 def test_wikiwars_has_only_the_outermost_of_nested_spans(corpora):
-    settings = Plan(yaml.safe_load((HOME / "config.yaml").read_bytes())).conversion(
-        "wikiwars", "test"
-    )
+    settings = default_plan().conversion("wikiwars", "test")
     files = [file.replace("results/catalogue", str(corpora)) for file in settings["files"]]
     spans = read_split({**settings, "files": files}).spans
     assert (spans.start[1:] >= spans.end[:-1]).all()
@@ -65,3 +65,36 @@ def test_wikiwars_has_only_the_outermost_of_nested_spans(corpora):
 def test_one_sentence_cannot_be_cut():
     with pytest.raises(sie.SieError, match="too little"):
         cut(sie.Corpus.from_texts(["Paris"]), 0.2, 0)
+
+
+@pytest.mark.parametrize(
+    ("corpus", "name", "row", "encoding"),
+    [
+        ("conll2003-en", "eng", "{word} {pos} I-NP {tag}", "ascii"),
+        ("conll2003-de", "deu", "{word} {lemma} {pos} I-NC {tag}", "latin-1"),
+    ],
+)
+def test_conll2003_is_read_with_its_columns(tmp_path, monkeypatch, corpus, name, row, encoding):
+    monkeypatch.chdir(tmp_path)
+    place = "Köln" if name == "deu" else "Leeds"
+    words = [("-DOCSTART-", "-X-", "O"), (), ("in", "IN", "O"), (place, "NNP", "I-LOC"), ()]
+    rows = [
+        w and row.format(word=w[0], lemma=w[0].lower(), pos=w[1], tag=w[2]) or "" for w in words
+    ]
+    (tmp_path / "resources" / corpus).mkdir(parents=True)
+    for split in ("train", "testa", "testb"):
+        (tmp_path / f"resources/{corpus}/{name}.{split}").write_text("\n".join(rows), encoding)
+    read = read_split(default_plan().conversion(corpus, "test"))
+    assert [read.text[start:end] for start, end, _ in read.spans] == [place]
+    assert set(read.split.columns) == {"pos", "chunk", *["lemma"] * (name == "deu")}
+
+
+def test_tern_is_read_from_folders_of_inline_timex2(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = "It ended <TIMEX2>two days after <TIMEX2>Monday</TIMEX2></TIMEX2>."
+    for split in ("train", "test"):
+        (tmp_path / "resources/tern2004" / split).mkdir(parents=True)
+        document = f"<DOC>\n<DOCNO>1</DOCNO>\n<TEXT>\n{text}\n</TEXT>\n</DOC>\n"
+        (tmp_path / f"resources/tern2004/{split}/1.tmx.sgml").write_text(document)
+    read = read_split(default_plan().conversion("tern2004", "test"))
+    assert [read.text[start:end] for start, end, _ in read.spans] == ["two days after Monday"]

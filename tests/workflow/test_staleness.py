@@ -30,6 +30,12 @@ def work(finished):
     finished.configure()
 
 
+@pytest.fixture
+def copy(finished, project_in, tmp_path):
+    shutil.copytree(finished.folder, tmp_path / "copy")
+    return project_in(tmp_path / "copy", finished.config, finished.home)
+
+
 def stale(project, *args):
     return set(project.jobs("--dry-run", *(args or (SVM, JOINT))))
 
@@ -100,17 +106,17 @@ def test_a_module_reruns_the_stages_that_use_it(work, module, expected):
         assert stale(work) == expected
 
 
-def test_new_labels_in_an_older_file_reach_the_scores(work, project_in, tmp_path):
-    shutil.copytree(work.folder, tmp_path / "copy")
-    copy = project_in(tmp_path / "copy", work.config, work.home)
+def test_new_labels_in_an_older_file_reach_the_scores(copy):
     with edited(copy / "train.conll", lambda text: text.replace("\nthe\tO", "\nthe\tB-a/{b}$*")):
         assert copy.jobs(SVM).count("fit_label") == 3
         assert "\na/{b}$*\t" in (copy / SVM).read_text()
         assert stale(copy, SVM) == set()
 
 
-def test_a_setting_is_noticed_after_stages_were_deleted(work, project_in, tmp_path):
-    shutil.copytree(work.folder, tmp_path / "copy")
-    copy = project_in(tmp_path / "copy", {**work.config, "svm": {"cost": 0.01}}, work.home)
-    shutil.rmtree(copy / "results/mine/or_0.025/stages")
-    assert stale(copy, SVM) >= FITTING
+@pytest.mark.parametrize(
+    "lost", [".snakemake", "results/mine/data", "results/mine/or_0.025/stages"]
+)
+def test_a_setting_is_noticed_after_a_folder_was_deleted(copy, lost):
+    shutil.rmtree(copy / lost)
+    copy.configure(svm={"cost": 0.01})
+    assert stale(copy, SVM) >= {"assemble_svm", *SCORING}

@@ -1,15 +1,27 @@
 # The checked config, and what every rule uses to start its script.
 
+import gc
 import json
 import os
 import sys
 
 from sie.errors import SieError
+from sie.files import write_text
 from sie.workflow import HOME, PACKAGE, systems
 from sie.workflow.code import code_digest
 from sie.workflow.digests import size_mb
 from sie.workflow.plan import CATALOGUE, CORPUS, Plan, is_made
 from sie.workflow.systems import System
+
+# Most of what Snakemake has imported stays to the end, so collecting it would only cost time.
+gc.freeze()
+gc.set_threshold(100_000)
+
+# Snakemake notices changes through its records in .snakemake/, and trusts any result that has
+# none. This file is as old as the records, so when they are lost, earlier results are made again.
+RECORDS = Path(".snakemake", "sie", "records")
+if not RECORDS.exists():
+    write_text(RECORDS, "")
 
 
 def or_exit(check, *args):
@@ -86,9 +98,9 @@ def engine_of(wildcards):
 
 
 def own(files):
-    """Input files. The user's own are tracked by a digest of their content, not by their age."""
+    """A first stage's inputs. The user's own files are tracked by their content, not their age."""
     folders = (str(Path(f).parent) if f.startswith(f"{CATALOGUE}/") else f for f in files)
-    return [f if is_made(f) else ancient(f) for f in dict.fromkeys(folders)]
+    return [f if is_made(f) else ancient(f) for f in dict.fromkeys(folders)] + [RECORDS]
 
 
 def dev_split(wildcards):
