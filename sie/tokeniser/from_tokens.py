@@ -149,7 +149,7 @@ def _hyphenated_endings(c: _Counts, rules: Rules) -> None:
             word = f"{(stem + ending)[::-1]} "
             needs[word, len(ending)] += 1
             words[word] += 1
-    rules.endings |= {end[::-1]: cut for end, cut in generalise(needs, words, 0.5).items()}
+    rules.endings |= {end[::-1]: cut for end, cut in generalise(needs, words, 0.7).items()}
 
 
 def _kinds(c: _Counts, rules: Rules) -> None:
