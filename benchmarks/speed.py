@@ -6,7 +6,6 @@ Only a run of everything is written to docs/speed.md; a part is printed.
 
 import argparse
 import json
-import re
 import shutil
 import sys
 import tempfile
@@ -149,9 +148,7 @@ def formats(data: Data, _: list[str]) -> Iterator[Row]:
     (scratch := data.folder / "formats").mkdir()
     for name, seconds, other, other_seconds, _bytes in measure(data.file, scratch):
         yield Row(name.capitalize(), PYTHON, seconds, other, other_seconds)
-    # spaCy's converter knows only one spelling of the document mark.
-    marked = re.sub(r"(?m)^-DOCSTART-.*", "-DOCSTART- -X- O O", data.file.read_text())
-    (source := scratch / "marked.conll").write_text(marked)
+    source = scratch / "marked.conll"  # left by `measure`, with the marks that spaCy needs
     theirs = run(sys.executable, "-m", "spacy", "convert", source, scratch, "-c", "ner").seconds
     for suffix in ("jsonl", "spacy"):
         seconds = command("convert", source, scratch / f"converted.{suffix}")
