@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -44,6 +45,8 @@ def test_shards_give_the_output_of_one_sie_tag_and_only_what_changed_is_tagged_a
 
     sie.train(demo / "test.jsonl").save(work / "m.sie")
     assert work.jobs(TAGGED, "--dry-run") == ["join_shards", *["tag_shard"] * (shards + 1)]
+    shutil.rmtree(work / "results/collections/news")
+    assert "join_shards" in work.jobs(TAGGED, "--dry-run")
 
 
 def test_a_failed_shard_reruns_alone(work):

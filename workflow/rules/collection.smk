@@ -40,6 +40,7 @@ def tagged_shards(wildcards):
 checkpoint split_collection:
     input:
         files=lambda w: own(collection_files(w)),
+        marker=lambda w: renewed_if_missing(f"{COLLECTION}/shards/order.json".format(**w)),
     output:
         order=f"{COLLECTION}/shards/order.json",
     log:

@@ -4,12 +4,14 @@ import gc
 import json
 import os
 import sys
+import time
+from functools import cache
 
 from sie.errors import SieError
 from sie.files import write_text
 from sie.workflow import HOME, PACKAGE, systems
 from sie.workflow.code import code_digest
-from sie.workflow.digests import size_mb
+from sie.workflow.digests import digest, size_mb
 from sie.workflow.plan import CATALOGUE, CORPUS, Plan, is_made
 from sie.workflow.systems import System
 
@@ -101,6 +103,18 @@ def own(files):
     """A first stage's inputs. The user's own files are tracked by their content, not their age."""
     folders = (str(Path(f).parent) if f.startswith(f"{CATALOGUE}/") else f for f in files)
     return [f if is_made(f) else ancient(f) for f in dict.fromkeys(folders)] + [RECORDS]
+
+
+@cache
+def renewed_if_missing(output):
+    """An input that makes a checkpoint run whenever its `output` is missing.
+
+    Snakemake would leave it if later results exist, and then see no change in the jobs behind it.
+    """
+    marker = RECORDS.with_name(digest(output))
+    if workflow.is_main_process and not (marker.exists() and Path(output).exists()):
+        write_text(marker, str(time.time_ns()))
+    return marker
 
 
 def dev_split(wildcards):

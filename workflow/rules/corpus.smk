@@ -22,6 +22,7 @@ rule download:
 checkpoint convert_training:
     input:
         files=lambda w: own(plan.source(w.corpus, "train").files),
+        marker=lambda w: renewed_if_missing(f"{DATA}/labels.json".format(**w)),
     output:
         corpus=f"{DATA}/train.corpus",
         iobe=f"{DATA}/train.iobe",
