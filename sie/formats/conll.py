@@ -15,7 +15,7 @@ from sie.jit import Array
 from sie.tokens import RUN, Tokens
 from sie.vocabulary import Column
 
-LONGEST_DOCUMENT = 8 * BATCH
+LONGEST_DOCUMENT = 4 * BATCH
 """Characters of rows after which a document to tag is cut at a sentence's end."""
 
 _COMMENT = re.compile(r"# ?[\w.:-]+ = ")
@@ -26,8 +26,7 @@ def read(source: Source) -> Iterator[Corpus]:
 
 
 def read_pos(source: Source) -> Tokens:
-    reader = _Reader(source, pos=True)
-    return next(reader.batches()).split
+    return next(_Reader(source, pos=True).batches()).split
 
 
 class _Reader:

@@ -41,7 +41,7 @@ class Source:
 
     `name` is its path inside the folder that was given. `alone` is false if other files are read
     with it. If `annotated`, it must hold annotations. If `to_tag`, it is read in batches and
-    its annotations are ignored. `done` counts the bytes read.
+    its annotations are ignored. `format` is set once known, and `done` counts the bytes read.
     """
 
     path: Path
@@ -166,7 +166,8 @@ class Source:
         """Pieces of the file, unpacked if it is gzipped."""
         given: Any = sys.stdin.buffer if self.is_stdin else None
         with nullcontext(given) if given else self.path.open("rb", buffering=8192) as opened:
-            file = opened if isinstance(opened, BufferedReader) else BufferedReader(opened)
+            file: Any = opened
+            file = file if isinstance(file, BufferedReader) else BufferedReader(file)
             packed, seekable = file.peek(2).startswith(b"\x1f\x8b"), file.seekable()
             if packed:
                 pieces = iter(partial(gzip.GzipFile(fileobj=file).read, BATCH), b"")

@@ -17,6 +17,7 @@ from sie.corpus import Corpus
 from sie.errors import SieError
 from sie.formats.fields import Changes
 from sie.formats.source import Source
+from sie.formats.strings import place
 from sie.hashing import KeyIndex
 from sie.jit import Array
 from sie.spans import Spans
@@ -68,38 +69,47 @@ def _corpus(source: Source, saved: dict[str, Any]) -> Corpus:
     table = np.frombuffer(saved["tokens"], np.uint64).reshape(-1, len(saved["attrs"]))
     if lengths.sum() != len(table) or (lengths < 0).any() or len(saved["spaces"]) != len(table):
         raise ValueError
-    runs = offsets_of(lengths)
-    names = {get_string_id(string): string for string in [*saved["strings"], ""]}
+    runs, ids = offsets_of(lengths), _ids(source, saved, len(lengths))
+    names = dict(zip(map(get_string_id, saved["strings"]), saved["strings"], strict=True))
 
     def values(attribute: int) -> Array:
         if attribute not in saved["attrs"]:
             return np.zeros(len(table), np.uint64)
-        return table[:, saved["attrs"].index(attribute)]
+        return table[:, saved["attrs"].index(attribute)].copy()
 
     def strings(keys: Array) -> Column:
+        if not keys.all():
+            raise ValueError
         index = KeyIndex()
-        numbers = index.add(np.ascontiguousarray(keys))
-        # The key 0, of the empty string, gets the number -1.
-        return Column.from_strings([*(names[key] for key in index.keys.tolist()), ""]).take(numbers)
+        numbers = index.add(keys)
+        distinct = Column.from_strings([names[key] for key in index.keys.tolist()])
+        return Column(distinct.ids[numbers], distinct.vocabulary)
 
-    words, spaces = strings(values(ORTH)), np.frombuffer(saved["spaces"], bool)
-    ids = _ids(source, saved, len(lengths))
-    corpus, start, end = _text(words, spaces, runs, ids)
     # White space is a token to spaCy, but none here.
-    real = np.array([bool(word.strip()) for word in words.vocabulary.strings], bool)[words.ids]
-    number = offsets_of(real)
-    found = {*_entities(values(ENT_IOB), values(ENT_TYPE), runs), *_grouped(saved, runs)}
-    first, last = (number[np.array([span[i] for span in found], np.int64)] for i in (0, 1))
-    triples = zip(first.tolist(), last.tolist(), [names[span[2]] for span in found], strict=True)
-    spans = Spans.of({span for span in triples if span[0] < span[1] and span[2]})
-    opens = np.setdiff1d(number[:-1][values(SENT_START) == 1], ranges(spans.start + 1, spans.end))
-    sentences = np.union1d(opens, number[runs])
-    kept, tags = np.flatnonzero(real), values(TAG)
-    columns = {"pos": strings(tags[kept])} if len(kept) and tags[kept].all() else {}
-    tokens = Tokens(words.take(kept), sentences, np.searchsorted(sentences, number[runs]), columns)
-    flags = saved.get("flags")
-    if flags and all(flag.get("has_unknown_spaces") for flag in flags):
+    words = strings(values(ORTH))
+    real = np.array([not word.isspace() for word in words.vocabulary.strings], bool)[words.ids]
+    number, kept, tags = offsets_of(real), np.flatnonzero(real), values(TAG)[real]
+    found = _entities(values(ENT_IOB), values(ENT_TYPE), runs)
+    if grouped := list(_grouped(saved, runs)):
+        found = np.unique(np.vstack([found, np.array(grouped, np.uint64)]), axis=0)
+    first, last, kinds = found[found[:, 2] != 0].T
+    labels = strings(kinds.copy())
+    spans = Spans(number[first], number[last], labels.ids, tuple(labels.vocabulary.strings))
+    spans = spans.take(spans.start < spans.end).relabelled(tuple(sorted(spans.labels))).sorted()
+    opens = np.zeros(len(kept) + 1, bool)
+    opens[number[:-1][values(SENT_START) == 1]] = True
+    opens[ranges(spans.start + 1, spans.end)] = False
+    opens[number[runs]] = True
+    sentences = np.flatnonzero(opens)
+    tokens = Tokens(
+        words if real.all() else words.take(kept),
+        sentences,
+        np.searchsorted(sentences, number[runs]),
+        {"pos": strings(tags)} if len(tags) and tags.all() else {},
+    )
+    if saved.get("flags") and all(flag.get("has_unknown_spaces") for flag in saved["flags"]):
         return Corpus.from_tokens(tokens, spans, ids)
+    corpus, start, end = _text(words, np.frombuffer(saved["spaces"], bool), runs, ids)
     corpus = replace(corpus, tokens=tokens, token_start=start[kept], token_end=end[kept])
     return corpus.with_token_spans(spans)
 
@@ -120,18 +130,18 @@ def _text(words: Column, spaces: Array, runs: Array, ids: list[str]) -> tuple[Co
     start, offsets = position[:-1] + row_numbers(runs), position[runs] + np.arange(len(runs))
     chars = np.full(offsets[-1], ord(" "), np.uint32)
     chars[offsets[1:] - 1] = ord("\n")
-    letters = ranges(edges[words.ids], edges[words.ids + 1])
-    chars[ranges(start, start + sizes)] = words.vocabulary.chars[letters]
+    place(chars, start.copy(), words.vocabulary.chars, edges[words.ids], edges[words.ids + 1])
     return Corpus(to_text(chars), offsets, ids), start, start + sizes
 
 
-def _entities(iob: Array, types: Array, runs: Array) -> Iterator[tuple[int, int, int]]:
+def _entities(iob: Array, types: Array, runs: Array) -> Array:
+    """A uint64 row an entity: its first token, the one after its last, and its label's key."""
     inside = (iob == _INSIDE) | (iob == _BEGIN)
     cut = np.ones(len(iob) + 1, bool)
     cut[1:-1] = (iob[1:] != _INSIDE) | ~inside[:-1]
     cut[runs] = True
     start, end = np.flatnonzero(cut[:-1] & inside), np.flatnonzero(cut[1:] & inside) + 1
-    return zip(start.tolist(), end.tolist(), types[start].tolist(), strict=True)
+    return np.column_stack([start.astype(np.uint64), end.astype(np.uint64), types[start]])
 
 
 def _grouped(saved: dict[str, Any], runs: Array) -> Iterator[tuple[int, int, int]]:

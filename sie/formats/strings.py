@@ -64,7 +64,7 @@ def rows(*parts: Strings | bytes) -> Strings:
     data, at = np.empty(offsets[-1], np.uint8), offsets[:-1].copy()
     for part in parts:
         if isinstance(part, Strings):
-            _place(data, at, *part)
+            place(data, at, *part)
         else:
             _repeat(data, at, np.frombuffer(part, np.uint8))
     return Strings(data, offsets[:-1], offsets[1:])
@@ -76,7 +76,8 @@ def array(offsets: Array, *parts: Strings | bytes) -> Strings:
 
 
 @kernel
-def _place(out: Array, at: Array, data: Array, start: Array, end: Array) -> None:
+def place(out: Array, at: Array, data: Array, start: Array, end: Array) -> None:
+    """Copies each `data[start:end]` into `out` at `at`, which then points past it."""
     for row in range(len(at)):
         to, source, size = np.uint64(at[row]), np.uint64(start[row]), end[row] - start[row]
         for j in range(np.uint64(size)):

@@ -100,8 +100,9 @@ def writer(path: PathLike, format: str | None = None) -> Iterator[Writer]:
         output = Writer(file, format, packed)
         yield output
         output._finish()
+    name = "standard output" if os.fspath(path) == "-" else path
     for message, count in output._changes.items():
-        logging.getLogger(__package__).warning("%s: %s", path, message.format(count))
+        logging.getLogger(__package__).warning("%s: %s", name, message.format(count))
 
 
 def write(corpus: "Corpus", path: PathLike, *, format: str | None = None) -> None:
