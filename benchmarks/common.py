@@ -6,8 +6,6 @@ import platform
 import re
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +18,15 @@ SPLITS = {
     "ncbi-disease": {"train": "train.tsv", "dev": "devel.tsv", "test": "test.tsv"},
 }
 SIE = [sys.executable, "-m", "sie"]
+# A child's peak memory starts at its parent's, so commands are started by a small process.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+status = subprocess.call(sys.argv[1:])
+seconds, peak = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print("", seconds, peak, sep="\\0")
+sys.exit(status)
+"""
 
 
 class Run(NamedTuple):
@@ -40,16 +47,10 @@ def corpus_file(corpus: str, split: str) -> Path:
 
 def run(*command: object, cwd: Path | None = None) -> Run:
     """Times a whole command. Memory is that of its largest process."""
-    with tempfile.TemporaryFile("w+") as output:
-        began = time.perf_counter()
-        process = subprocess.Popen([str(part) for part in command], stdout=output, cwd=cwd)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - began
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, process.args)
-        output.seek(0)
-        return Run(seconds, usage.ru_maxrss / 1024, output.read())
+    launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    output = subprocess.run(launch, stdout=subprocess.PIPE, cwd=cwd, check=True, text=True).stdout
+    stdout, seconds, peak = output.rsplit("\0", 2)
+    return Run(float(seconds), int(peak) / 1024, stdout)
 
 
 def baseline(train: Path, test: Path, algorithm: str = "ap", pos: bool = False) -> dict[str, Any]:

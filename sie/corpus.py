@@ -131,27 +131,32 @@ class Corpus:
         tokens = self.split
         numbers = numbers[tokens.sentences[numbers] < tokens.sentences[numbers + 1]]
         documents = row_of(tokens.documents, numbers)
-        following = np.append(self.token_start, len(self.text))[tokens.sentences[numbers + 1]]
-        end = np.minimum(following, self.offsets[documents + 1])
-        part = self._cut(self.token_start[tokens.sentences[numbers]], end, documents)
+        first, last = tokens.sentences[numbers], tokens.sentences[numbers + 1]
+        end = self.token_end[last - 1] + 1
+        continued = np.flatnonzero(documents[1:] == documents[:-1])
+        end[continued] = self.token_start[last[continued]]
+        part = self._cut(self.token_start[first], end, documents)
         part.tokens = tokens.take_sentences(numbers)
         return part
 
     def _cut(self, start: Array, end: Array, documents: Array) -> "Corpus":
-        """The pieces `text[start:end]` of rising `documents`; the caller adds the tokens."""
+        """The pieces `text[start:end]` of rising `documents`; the caller adds the tokens.
+
+        The last character of each document becomes its line break.
+        """
         if not len(start):
             return Corpus("", offsets_of([]), [], self.spans.take(slice(0)))
         closes = np.append(documents[1:] != documents[:-1], True)
-        # A document that loses its last sentence needs a line break of its own.
-        unclosed = closes & (end < self.offsets[documents + 1])
-        pieces = offsets_of(end - start + unclosed)
-        chars = code_points(self.text)[ranges(start, end + unclosed)]
-        chars[pieces[1:][unclosed] - 1] = ord("\n")
+        pieces = offsets_of(end - start)
+        chars = code_points(self.text)[ranges(start, end)]
+        chars[pieces[1:][closes] - 1] = ord("\n")
 
         def moved(first: Array, last: Array) -> tuple[Array, Array, Array]:
             piece, closing = row_of(start, first), row_of(start, last - 1)
             shift = pieces[:-1] - start
-            inside = (piece >= 0) & (last <= end[closing]) & (shift[piece] == shift[closing])
+            inside = (
+                (piece >= 0) & (last <= (end - closes)[closing]) & (shift[piece] == shift[closing])
+            )
             inside &= first < end[piece]
             return inside, (first + shift[piece])[inside], (last + shift[piece])[inside]
 

@@ -96,13 +96,15 @@ class KeyIndex:
 
     def __init__(self, keys: Array | None = None, room: int = 1024) -> None:
         """Starts with `keys`. From a file, check `len(index) == len(keys)`: repeats get no row."""
-        self._fill(np.empty(0, np.uint64) if keys is None else keys, room)
+        self._clear(room if keys is None else len(keys))
+        if keys is not None:
+            self.add(keys)
 
-    def _fill(self, keys: Array, room: int) -> None:
-        room = 1 << max(len(keys), room, 2).bit_length()
+    def _clear(self, room: int) -> None:
+        room = 1 << max(room, 2).bit_length()
         self.slots = np.zeros(2 * room, np.uint64)
         self._known = np.empty(room, np.uint64)
-        self._count = _add(self.slots, self._known, 0, keys, np.empty(len(keys), np.int32), 0)[0]
+        self._count = 0
 
     def __len__(self) -> int:
         return self._count
@@ -118,7 +120,9 @@ class KeyIndex:
             self._count, done = _add(self.slots, self._known, self._count, flat, numbers, done)
             if done == len(flat):
                 return numbers.reshape(keys.shape)
-            self._fill(self.keys, 2 * self._count)
+            known = self.keys
+            self._clear(len(known))
+            self.add(known)
 
     def find(self, keys: Array) -> Array:
         """Like `add`, but unknown keys get -1."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from sie.engines import Engine, engine_module
 from sie.entities import Entity, entities_of
 from sie.errors import SieError
 from sie.files import PathLike
+from sie.jit import Array
 from sie.spans import Spans
 from sie.tokeniser import Tokeniser
 from sie.tokeniser.pieces import has_long_document, in_pieces
@@ -45,6 +46,10 @@ class Model:
     def labels(self) -> tuple[str, ...]:
         return self.engine.labels
 
+    @cached_property
+    def _tags(self) -> Array:
+        return np.array(schemes.tag_names(self.labels), object)
+
     def tag(self, text: str) -> list[Entity]:
         """The entities of one document."""
         return entities_of(self.annotate(Corpus.from_texts([text])))[0]
@@ -67,8 +72,7 @@ class Model:
     def predict(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
         """IOB2 tags for lists of tokens. Each sentence stands alone."""
         tokens = Tokens.from_lists(list(sentences))
-        names = np.array(schemes.tag_names(self.labels), object)
-        tags = names[schemes.encode(self.find(tokens), tokens.sentences)].tolist()
+        tags = self._tags[schemes.states(self.find(tokens), len(tokens))].tolist()
         return [tags[a:b] for a, b in pairwise(tokens.sentences.tolist())]
 
     def annotate(self, corpus: Corpus, min_confidence: float | None = None) -> Corpus:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sie.arrays import ranges
 from sie.errors import SieError
-from sie.jit import Array
+from sie.jit import Array, kernel
 from sie.spans import Spans
 from sie.vocabulary import Column
 
@@ -51,10 +50,16 @@ def tag_names(labels: Sequence[str], scheme: str = "iob2") -> list[str]:
 
 def states(spans: Spans, size: int) -> Array:
     """A state a token: 0 outside, else `1 + 4 * label` + (0 first, 1 inner, 2 last, 3 lone)."""
-    found, base, lengths = np.zeros(size, np.int32), 1 + 4 * spans.label, spans.end - spans.start
-    found[ranges(spans.start, spans.end)] = np.repeat(base + 1, lengths)
-    found[spans.start] = base
-    found[spans.end - 1] = base + 2 + (lengths == 1)
+    return _states(spans.start, spans.end, spans.label, size)
+
+
+@kernel
+def _states(start: Array, end: Array, label: Array, size: int) -> Array:
+    found = np.zeros(size, np.int32)
+    for span in range(len(start)):
+        for token in range(start[span], end[span]):
+            first, last = token == start[span], token == end[span] - 1
+            found[token] = 1 + 4 * label[span] + (2 + first if last else 1 - first)
     return found
 
 

@@ -10,7 +10,7 @@ from sie.parallel import usable_cores
 ENGINES = ("joint", "svm", "adaboost", "baseline")
 FILTERS = ("none", "ic", "cc", "or")
 T = TypeVar("T")
-_ALSO: dict[type, Any] = {float: int | float, tuple: list | tuple}
+_ALSO: dict[type, Any] = {float: int | float, tuple: list | tuple | str}
 
 
 @dataclass(frozen=True)

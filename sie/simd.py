@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 from sie.jit import Array
 
 LANES = 8
+intrinsic: Callable[..., Any] = extending.intrinsic  # Callers leave out the first argument.
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 

@@ -73,7 +73,7 @@ class Spans:
 
     def without_overlaps(self, priority: Array | None = None) -> "Spans":
         """Keeps the spans of highest priority, by default the longest, that do not overlap."""
-        if (self.start[1:] >= self.end[:-1]).all():
+        if len(self) < 2 or (self.start[1:] >= self.end[:-1]).all():
             return self
         order = np.argsort(self.start - self.end if priority is None else -priority, kind="stable")
         return self.take(_first_come(self.start, self.end, order, int(self.end.max())))

@@ -46,7 +46,8 @@ class Column:
         """The strings `chars[start[i]:end[i]]`; `start` and `end` are int64."""
         index = KeyIndex(room=min(len(start), 8192))
         ids = index.add(slice_keys(chars, start, end))
-        return cls(ids, Vocabulary(*_distinct(chars, start, end, ids, len(index)), index.keys))
+        letters, offsets = _distinct(chars, start, end, ids, len(index))
+        return cls(ids, Vocabulary(letters, offsets, index.keys))
 
     @classmethod
     def from_strings(cls, strings: Sequence[str]) -> "Column":

@@ -73,7 +73,7 @@ def _spelling(chars: Array, offsets: Array, keys: Array, kinds: Array, lower_cas
     for word in range(len(keys)):
         first, length = offsets[word], offsets[word + 1] - offsets[word]
         lower = folded = shape = long_shape = suffix = START
-        previous, run = -1, 0
+        previous, run = np.int64(-1), 0
         for i in range(length):
             character = chars[first + i]
             kind = kinds[character]

@@ -34,6 +34,26 @@ def word_at(ids: Array, token: int, first: int, last: int, outside: int) -> np.u
     return np.uint64(ids[np.uint64(token)] if first <= token < last else outside)
 
 
+@inline
+def add_features(
+    rows: Array, shifts: Array, ids: Array, place: tuple[int, int, int], out: Array, count: int
+) -> np.int64:
+    """Appends a token's features to `out[:count]`, which has a slot to spare. Returns the count.
+
+    `rows` are the numbers of `WordTemplates.keys`, or -1. `place` is as for `word_at`.
+    """
+    token, first, last = place
+    at, word, shift = np.uint64(count), np.uint64(0), 1 << 20
+    for i in range(np.uint64(len(shifts))):
+        if shifts[i] != shift:
+            shift = shifts[i]
+            word = word_at(ids, token + shift, first, last, len(rows) - 1)
+        feature = rows[word, i]
+        out[at] = feature
+        at += np.uint64(feature >= 0)
+    return np.int64(at)
+
+
 @kernel
 def _keys(table: Array, columns: Array, seeds: Array) -> Array:
     keys = np.empty((len(table) + 1, len(seeds)), np.uint64)

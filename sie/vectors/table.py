@@ -107,7 +107,7 @@ def _vectors(
         square = np.float32(0)
         for j in range(len(vector)):
             square += vector[j] * vector[j]
-        scale = np.float32(1 / np.sqrt(max(square * pieces, 1.0)))
+        scale = np.float32(1 / np.sqrt(max(float(square * pieces), 1.0)))
         for j in range(len(vector)):
             vector[j] *= scale
     return vectors

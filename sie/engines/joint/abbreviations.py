@@ -23,9 +23,9 @@ def definitions(tokens: Tokens) -> Array:
 
 
 @inline
-def sign(chars: Array, offsets: Array, word: int) -> int:
+def sign(chars: Array, offsets: Array, word: int) -> np.int64:
     """The character that a word consists of, or 0 if it has several."""
-    return np.int64(chars[offsets[word]]) if offsets[word + 1] - offsets[word] == 1 else 0
+    return np.int64(chars[offsets[word]] if offsets[word + 1] - offsets[word] == 1 else 0)
 
 
 @kernel

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sie.engines.joint.abbreviations import sign
+from sie.engines.joint.dense import stretches
 from sie.engines.joint.evidence import MENTIONS, REACH, chain
 from sie.engines.joint.features import FOLDED, LOWER, SHAPE, SUFFIX, Reading
 from sie.features.templates import EDGE
@@ -24,6 +25,7 @@ class Candidates(NamedTuple):
 
     `features` are int32 [spans, features]. Voice `v` on span `i` is the sum of the `votes` rows
     that `voters[offsets[i * VOICES + v]:...]` names; the last voice is the nearby spans' sum.
+    The last three fields are as in `dense`.
     """
 
     start: Array
@@ -33,6 +35,9 @@ class Candidates(NamedTuple):
     votes: Array
     offsets: Array
     voters: Array
+    vectors: Array
+    ids: Array
+    stretches: Array
 
 
 def describe(
@@ -44,8 +49,9 @@ def describe(
     keys = _keys(*around, reading.table, reading.listed, words.chars, words.offsets)
     same = chain(KeyIndex(room=len(keys)).add(keys[:, 0]), start, documents, len(keys), REACH)
     votes, slots = _votes(start, end, chances, documents, len(ids))
-    voters = _voices(*around, reading.linked, same, slots)
-    return Candidates(start, end, chances, number(keys), votes, *voters)
+    offsets, voters = _voices(*around, reading.linked, same, slots)
+    dense = (reading.vectors, ids, stretches(start, end, documents))
+    return Candidates(start, end, chances, number(keys), votes, offsets, voters, *dense)
 
 
 @inline

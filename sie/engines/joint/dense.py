@@ -1,7 +1,10 @@
-"""The linear term that the pretrained vectors of a token and its two neighbours add to its scores.
+"""Linear terms on pretrained vectors, each in three places.
 
-`vectors` are float32 [words + 1, width], `dense` is float32 [PLACES, states, width], and `window`
-is int32 [instances, PLACES] into `vectors`. A model without vectors has an empty `window`.
+For the lattice the places are a token and its two neighbours. For the second pass they are a
+span's own words, and the words in a narrow and a wide window around it.
+
+`vectors` are float32 [words + 1, width], `dense` is float32 [PLACES, scores, width], and `window`
+is int32 [instances, PLACES] into `vectors`. In a model without vectors all three are empty.
 """
 
 import numpy as np
@@ -10,6 +13,7 @@ from sie.features.words import word_at
 from sie.jit import Array, float_kernel, inline, kernel
 
 PLACES = 3
+_AROUND = (0, 3, 15)
 
 
 @kernel
@@ -22,6 +26,32 @@ def windows(ids: Array, sentences: Array, at: Array, outside: int) -> Array:
         for place in range(PLACES):
             window[row, place] = word_at(ids, at[row] + place - 1, first, last, outside)
     return window
+
+
+@kernel
+def stretches(start: Array, end: Array, documents: Array) -> Array:
+    """int64 [spans, PLACES, 2]: the first token and the end of each place of rising spans."""
+    found, document = np.empty((len(start), PLACES, 2), np.int64), 0
+    for span in range(len(start)):
+        while documents[document + 1] <= start[span]:
+            document += 1
+        for place in range(PLACES):
+            found[span, place, 0] = max(start[span] - _AROUND[place], documents[document])
+            found[span, place, 1] = min(end[span] + _AROUND[place], documents[document + 1])
+    return found
+
+
+@inline
+def pool(vectors: Array, ids: Array, stretch: Array, pooled: Array) -> None:
+    """Sets each row of `pooled` to the sum of a stretch's n vectors, over √n."""
+    for place in range(PLACES):
+        scale = np.float32(1 / np.sqrt(stretch[place, 1] - stretch[place, 0]))
+        for j in range(pooled.shape[1]):
+            pooled[place, j] = 0
+        for token in range(stretch[place, 0], stretch[place, 1]):
+            word = np.uint64(ids[token])
+            for j in range(pooled.shape[1]):
+                pooled[place, j] += scale * vectors[word, j]
 
 
 @inline

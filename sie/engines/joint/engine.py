@@ -35,16 +35,24 @@ class Joint:
     threshold: float
     columns: tuple[str, ...] = ()
 
+    @property
+    def _nothing(self) -> Spans:
+        edges = np.empty(0, np.int64)
+        return Spans(edges, edges, np.empty(0, np.int32), self.labels, np.empty(0, np.float32))
+
     def find(self, tokens: Tokens, floor: float | None = None) -> Spans:
         reading = self.extractor.read(tokens, self.index.find)
         at = self.screen.kept(reading, self.extractor.screen_shifts)
+        if not len(at):
+            return self._nothing
         instances = self.extractor.instances(reading, at, self.index.find)
         every = np.arange(len(instances.runs) - 1)
         start, end, chances = self.lattice.propose(instances, every)
-        if len(start):
-            chances = self.rescorer.chances(
-                describe(reading, start, end, chances, self.span_index.find)
-            )
+        if not len(start):
+            return self._nothing
+        chances = self.rescorer.chances(
+            describe(reading, start, end, chances, self.span_index.find)
+        )
         return decide(start, end, chances, self.labels, self.threshold if floor is None else floor)
 
     def state(self) -> store.State:
@@ -59,6 +67,7 @@ class Joint:
             "span_keys": self.span_index.keys,
             "span_weights": _packed(self.rescorer.weights, labels),
             "ties": self.rescorer.ties,
+            "span_dense": self.rescorer.dense,
             "threshold": self.threshold,
         }
 
@@ -110,6 +119,7 @@ def restore(state: store.State) -> Joint:
         Rescorer(
             _unpacked(state["span_weights"], len(span_index), len(labels)),
             store.array(state["ties"], np.float32, TIES),
+            store.array(state["span_dense"], np.float32, PLACES, len(labels), width),
         ),
         float(state["threshold"]),
     )

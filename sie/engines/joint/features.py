@@ -13,7 +13,7 @@ from sie.engines.joint.dense import PLACES, windows
 from sie.engines.joint.evidence import EVIDENCE, evidence, links
 from sie.features.attributes import SPELLING, TRIGRAMS, spelling, trigrams
 from sie.features.templates import Templates
-from sie.features.words import WordTemplates, word_at
+from sie.features.words import WordTemplates, add_features
 from sie.gazetteer import Gazetteer
 from sie.jit import Array, kernel
 from sie.tokens import Tokens
@@ -40,7 +40,8 @@ TOKEN = (
 LISTED = ("listed@0", "listed@-1", "listed@1", "listed@0 initial@0")
 
 LOWER, FOLDED, SHAPE, SUFFIX = map(SPELLING.index, ("lower", "folded", "shape", "suffix3"))
-_NO_VECTORS = np.empty((0, 0), np.float32), np.empty((0, PLACES), np.int32)
+_NO_VECTORS = np.empty((0, 0), np.float32)
+_NO_WINDOW = np.empty((0, PLACES), np.int32)
 
 
 class Reading(NamedTuple):
@@ -55,6 +56,7 @@ class Reading(NamedTuple):
     defined: Array
     listed: Array
     """uint64 a token: its place in a listed name and that name's labels, or 0."""
+    vectors: Array
 
 
 class Instances(NamedTuple):
@@ -106,21 +108,20 @@ class Extractor:
             np.add.at(listed, inside, 4 * labels.astype(np.uint64))
             listed[inside] += (schemes.states(names, len(tokens))[inside] % 4).astype(np.uint64)
         linked = links(tokens, table[:, LOWER])
-        return Reading(
-            tokens, table, number(self._word.keys(table)), linked, definitions(tokens), listed
-        )
+        rows = number(self._word.keys(table))
+        vectors = self.vectors.of(words) if self.vectors else _NO_VECTORS
+        return Reading(tokens, table, rows, linked, definitions(tokens), listed, vectors)
 
     def instances(self, reading: Reading, at: Array, number: Callable[[Array], Array]) -> Instances:
         tokens, table = reading.tokens, reading.table
         known = evidence(tokens, at, table[:, FOLDED].copy(), reading.linked, reading.defined)
         known[:, -1] = reading.listed
-        token_rows = np.concatenate(list(self._token.chunks(number, tokens, at, table, known)))
+        token_rows = number(self._token.keys(tokens, at, table, known))
         rows = (reading.word_rows, self._word.shifts, token_rows)
         places = (tokens.words.ids, tokens.sentences, at)
-        dense = _NO_VECTORS
-        if self.vectors:
-            dense = self.vectors.of(tokens.words.vocabulary), windows(*places, len(table))
-        return Instances(at, *_gather(*rows, *places), *dense)
+        window = windows(*places, len(table)) if self.vectors else _NO_WINDOW
+        offsets, features, runs = _gather(*rows, *places)
+        return Instances(at, offsets, features, runs, reading.vectors, window)
 
     def state(self) -> store.State:
         return {
@@ -148,7 +149,7 @@ def _gather(
     """The offsets, features and runs of `Instances`."""
     offsets, runs = np.empty(len(at) + 1, np.int64), np.empty(len(at) + 1, np.int64)
     features = np.empty(len(at) * (len(shifts) + token_rows.shape[1]) + 1, np.int32)
-    count, sentence, run = np.uint64(0), 0, 0
+    count, sentence, run = 0, 0, 0
     for row in range(len(at)):
         token = at[row]
         while sentences[sentence + 1] <= token:
@@ -157,12 +158,9 @@ def _gather(
         runs[run] = row
         run += row == 0 or token == first or at[row - 1] != token - 1
         offsets[row] = count
-        for i in range(len(shifts)):
-            feature = word_rows[word_at(ids, token + shifts[i], first, last, len(word_rows) - 1), i]
-            features[count] = feature
-            count += np.uint64(feature >= 0)
+        count = add_features(word_rows, shifts, ids, (token, first, last), features, count)
         for i in range(token_rows.shape[1]):
-            features[count] = token_rows[row, i]
-            count += np.uint64(token_rows[row, i] >= 0)
+            features[np.uint64(count)] = token_rows[row, i]
+            count += token_rows[row, i] >= 0
     offsets[len(at)], runs[run] = count, len(at)
     return offsets, features[:count], runs[: run + 1]

@@ -16,7 +16,7 @@ MISS, SPURIOUS = 2.5, 1.3
 # labels'. That is as if a feature also had a weight for each label, and one for "any entity".
 BY_LABEL, BY_ENTITY = 0.3, 1.5
 _SETTLED = 0.02  # A token whose squared gradient is below this causes no update.
-_DENSE_RATE = 30.0
+DENSE_RATE = 30.0
 
 
 def learn(
@@ -117,5 +117,5 @@ def run_epoch(
             descend(weights, squares, active, ends[t], ends[t + 1], gradient, square)
             if len(window):
                 squares[-1] += square
-                size = _DENSE_RATE / np.sqrt(squares[-1])
+                size = DENSE_RATE / np.sqrt(squares[-1])
                 step_down(dense, vectors, window[base + t], gradient, size)

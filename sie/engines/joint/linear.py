@@ -57,7 +57,7 @@ def descend(
 @inline
 def thin(
     features: Array, first: int, last: int, dropout: float, random: Array, kept: Array, count: int
-) -> int:
+) -> np.int64:
     """Adds `features[first:last]` to `kept[:count]`, less -1s and a random share.
 
     Returns the new count. `random` holds the state of a linear congruential generator.

@@ -10,25 +10,29 @@ from typing import NamedTuple
 import numpy as np
 
 from sie.engines.joint.candidates import VOICES, Candidates
+from sie.engines.joint.dense import PLACES, add_scores, pool, step_down
 from sie.engines.joint.linear import LIMIT, descend, thin, total
 from sie.jit import Array, float_kernel
-from sie.simd import LANES, aligned_zeros, padded, save
+from sie.simd import LANES, aligned_zeros, padded, save, spread
 
 TIES = 4 + 3 * VOICES
 """Weights that all labels share: on the lattice's own probabilities, and three on each voice."""
 _EPOCHS, _RATE, _TIE_RATE, _DROPOUT = 3, 0.06, 0.25, 0.3
+_DENSE_RATE = 8.0
 _NO_GOLD, _NO_RANDOM = np.empty(0, np.int64), np.zeros(1, np.uint64)
 
 
 class Rescorer(NamedTuple):
-    """float32 `weights` [features, labels padded], and `ties` [TIES]. All 0 changes nothing."""
+    """float32 `weights` [features, labels padded], `ties` [TIES] and `dense`; 0 changes nothing."""
 
     weights: Array
     ties: Array
+    dense: Array
 
     @classmethod
-    def blank(cls, size: int, labels: int) -> "Rescorer":
-        return cls(aligned_zeros(size, padded(labels)), np.zeros(TIES, np.float32))
+    def blank(cls, size: int, labels: int, width: int) -> "Rescorer":
+        dense = np.zeros((PLACES, labels, width), np.float32)
+        return cls(aligned_zeros(size, padded(labels)), np.zeros(TIES, np.float32), dense)
 
     def chances(self, spans: Candidates) -> Array:
         """float32 [spans, labels]."""
@@ -36,7 +40,8 @@ class Rescorer(NamedTuple):
 
     def learn(self, spans: Candidates, gold: Array, random: np.random.Generator) -> None:
         """`gold` has each span's label, or -1."""
-        squares = np.ones(len(self.weights) + TIES, np.float32)
+        squares = np.ones(len(self.weights) + TIES + 1, np.float32)
+        squares[-1] = 100  # the dense term's
         state = random.integers(2**63, size=1, dtype=np.uint64)
         for _ in range(_EPOCHS):
             _pass(*self, squares, *spans[2:], gold, random.permutation(len(gold)), state)
@@ -46,12 +51,16 @@ class Rescorer(NamedTuple):
 def _pass(
     weights: Array,
     ties: Array,
+    dense: Array,
     squares: Array,
     chances: Array,
     features: Array,
     votes: Array,
     offsets: Array,
     voters: Array,
+    vectors: Array,
+    ids: Array,
+    stretches: Array,
     gold: Array,
     order: Array,
     random: Array,
@@ -65,15 +74,20 @@ def _pass(
     own, common = np.empty((2 + VOICES, labels), np.float32), np.empty(2 + 2 * VOICES, np.float32)
     scores, step = np.empty(width, np.float32), np.zeros(width, np.float32)
     active = np.empty(features.shape[1] + 1, np.int32)
+    pooled = np.empty((PLACES, vectors.shape[1]), np.float32)
     for turn in range(count):
         i = order[turn] if learning else turn
         present = thin(features[i], 0, features.shape[1], dropout, random, active, 0)
         for lane in range(0, width, LANES):
-            save(scores, lane, total(weights, active, 0, present, lane))
+            save(scores, lane, total(weights, active, 0, present, lane) * spread(1 / (1 - dropout)))
+        if len(vectors):
+            pool(vectors, ids, stretches[i], pooled)
+            for place in range(PLACES):
+                add_scores(dense, place, pooled, place, scores)
         entity = np.float32(0)
         for label in range(labels):
             entity += chances[i, label]
-        common[0], common[1] = 1, np.log(entity / max(1 - entity, 1e-4))
+        common[0], common[1] = 1, np.log(entity / max(float(1 - entity), 1e-4))
         for label in range(labels):
             own[0, label] = np.log(max(chances[i, label], np.float32(1e-4)) / entity)
             own[1, label] = chances[i, label]
@@ -95,7 +109,7 @@ def _pass(
         for j in range(len(common)):
             shared += ties[len(own) + j] * common[j]
         for label in range(labels):
-            score = shared + own[0, label] + scores[label] / (1 - dropout)
+            score = shared + own[0, label] + scores[label]
             for j in range(len(own)):
                 score += ties[j] * own[j, label]
             scores[label] = np.exp(np.float32(min(score, LIMIT)))
@@ -118,4 +132,6 @@ def _pass(
         for label in range(labels):
             step[label] = _RATE * (step[label] + inside / 2)
         descend(weights, squares, active, 0, present, step, square + inside * inside)
+        squares[-1] += square
+        step_down(dense, pooled, (0, 1, 2), step, _DENSE_RATE / np.sqrt(squares[-1]))
     return rescored

@@ -11,7 +11,7 @@ import numpy as np
 from sie import filters
 from sie.engines.joint.features import Reading
 from sie.engines.joint.linear import descend, exp, total
-from sie.features.words import word_at
+from sie.features.words import add_features, word_at
 from sie.jit import Array, float_kernel, kernel
 from sie.simd import LANES, aligned_zeros, load, save, spread
 from sie.tokens import Tokens
@@ -20,6 +20,7 @@ FOLDS = LANES - 1
 """One pass trains a model a lane: one without each fold, and the last on everything."""
 STOP = -100.0
 """The weight by which the screen also applies the stop list to new text."""
+_STRICTEST = -4.0  # However easy the training entities are, a token with odds of 2% is kept.
 _EPOCHS = 2
 _RATE = 0.3
 
@@ -44,7 +45,7 @@ def stop_list(
     if not epsilon:
         return np.ones(len(ids), bool), np.zeros(size, bool)
     scores = filters.WordScores(filters.Counts.of(ids, size, positive, fold, FOLDS), metric)
-    theta = scores.curve().threshold(epsilon)
+    theta = max(scores.curve().threshold(epsilon), 0.0)  # Below 0, a word is a sign of an entity.
     return scores.kept(theta, ids, fold, cross_fit), scores.stop_words(theta)
 
 
@@ -67,7 +68,8 @@ def learn(
     data = (word_rows, shifts, tokens.words.ids, tokens.sentences, positive, fold, kept)
     for rate in [_RATE] * _EPOCHS + [0.0]:
         _epoch(weights, squares, *data, random.permutation(len(tokens.sentences) - 1), rate, scores)
-    threshold = float(np.quantile(scores[positive & kept], epsilon, method="lower"))
+    lost = np.quantile(scores[positive & kept], epsilon, method="lower")
+    threshold = min(float(lost), _STRICTEST)
     return Screen(weights[:, FOLDS].copy(), threshold), kept & (scores >= threshold)
 
 
@@ -93,11 +95,7 @@ def _epoch(
         for token in range(first, last):
             if not kept[token]:
                 continue
-            count = 0
-            for i in range(len(shifts)):
-                word = word_at(ids, token + shifts[i], first, last, len(word_rows) - 1)
-                rows[count] = word_rows[word, i]
-                count += word_rows[word, i] >= 0
+            count = add_features(word_rows, shifts, ids, (token, first, last), rows, 0)
             score = total(weights, rows, 0, count, 0)
             save(lanes, 0, score)
             scores[token] = lanes[fold[token]]
