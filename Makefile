@@ -1,3 +1,4 @@
+SHELL := bash -o pipefail
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
@@ -6,7 +7,7 @@ INSTALL := -m pip install --quiet --constraint constraints.txt --editable
 
 demo: .venv/installed
 	@echo "Running the workflow on the demo corpus. The first run also compiles the kernels."
-	$(BIN)/snakemake --cores $(CORES) --quiet rules progress host
+	$(BIN)/snakemake --cores $(CORES) --quiet rules host 2>&1 | grep -Ev '^(Select jobs|Execute |\[|Finished|$$)'
 	@awk -F '\t' 'FNR == 1 {print "\n" FILENAME} {printf "%-14s%10s%8s%8s%9s\n", $$1, $$2, $$3, $$4, $$5}' \
 		results/demo/*/scores.tsv
 

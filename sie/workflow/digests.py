@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -37,7 +36,7 @@ memo_named = cache(Memo)
 def file_digests(paths: Iterable[PathLike]) -> list[str]:
     """Each file's SHA-256. It is read again only if its size, inode or either time has changed."""
     memo, found, changed = memo_named("files"), [], False
-    for path in map(os.fspath, paths):
+    for path in map(str, paths):
         status = Path(path).stat()
         stamp = [status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns]
         if path not in memo or memo[path][0] != stamp:

@@ -36,7 +36,7 @@ class Prepared:
 
     def with_pos(self, tokens: Tokens, tagger: "PosTagger | None") -> "Prepared":
         examples = self.examples._replace(tokens=tokens)
-        return replace(self, examples=examples, pos_tagger=tagger and tagger.state())
+        return replace(self, examples=examples, pos_tagger=tagger.state() if tagger else None)
 
     def held_out(self, corpus: Corpus) -> Examples:
         """Development or test data, with the training data's labels and kind of POS tags."""
@@ -50,7 +50,7 @@ class Prepared:
         from sie.pos import with_tags
 
         tagger = self._tagger()
-        tags = tagger and tagger.column(examples.tokens)
+        tags = tagger.column(examples.tokens) if tagger else None
         return examples._replace(tokens=with_tags(examples.tokens, tags))
 
     def model(self, engine: Engine, settings: Settings) -> Model:

@@ -50,16 +50,20 @@ wildcard_constraints:
     name=r"[\w-]+",
 
 
-# Jobs start through `shell:`. With `script:` each would import Snakemake, its errors would miss
-# the log, and a space in the interpreter's path would break it. PYTHONPATH gives jobs the very
-# `sie` that was digested here. The engines use no BLAS, whose threads are slow to start.
-PYTHON = [
-    "env",
-    "OPENBLAS_NUM_THREADS=1",
-    "PYTHONPATH="
-    + os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")])),
-    *(sys.executable, "-P", "-X", "faulthandler", "-m", "sie.workflow.job"),
-]
+onstart:
+    # Snakemake's limit on the rate of jobs starts one more endless chain of timers for each job,
+    # which costs more time than small jobs take. The default limit restrains nothing, so it goes.
+    limit = getattr(workflow.scheduler, "job_rate_limiter", None)
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
+
+
+# Jobs start through `shell:`. With `script:` each would take twice as long to start, its errors
+# would miss the log, and a space in the interpreter's path would break it.
+PYTHON = [sys.executable, "-P", "-X", "faulthandler", "-m", "sie.workflow.job"]
+if HOME == PACKAGE.parent:  # Jobs must run the checkout's `sie`, which is the one digested here.
+    search_path = filter(None, [str(HOME), os.environ.get("PYTHONPATH")])
+    PYTHON = ["env", f"PYTHONPATH={os.pathsep.join(search_path)}", *PYTHON]
 RUN = (
     "{{ printf '%s\\n' {params.job:q} {params.files:q} | {PYTHON:q} {params.script:q}; }}"
     " 2>&1 | tee {log:q} >&2"

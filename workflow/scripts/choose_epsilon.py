@@ -1,7 +1,6 @@
 """Chooses ε by cross-validation on the training data."""
 
 from sie.engines.svm.auto import choose_epsilon
-
 from sie.engines.svm.counts import BoundaryCounts
 from sie.engines.svm.options import Options
 from sie.files import write_text
