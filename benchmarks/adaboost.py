@@ -69,12 +69,13 @@ def trees() -> None:
     import lightgbm
     from scipy.sparse import csr_matrix
 
-    corpus = sie.read(corpus_file("conll2002-nl", "train"))
+    # LightGBM's set-up grows with rows times features, and takes minutes on the training split.
+    corpus = sie.read(corpus_file("conll2002-nl", "dev"))
     task = recognition.prepare(Examples(corpus.split, corpus.token_spans()), Settings(), None)
     learn([replace(task, rounds=1)], 1)
     offsets, items = task.matrix.rows
     matrix = csr_matrix((np.ones(len(items), np.float32), items, offsets), task.matrix.shape)
-    quiet = {"objective": "binary", "verbose": -1, "force_row_wise": True}
+    quiet = {"objective": "binary", "verbose": -1}
     data = lightgbm.Dataset(matrix, task.targets[0] == 0, params=quiet).construct()
     rows = []
     for depth, threads in [(2, 1), (4, 1), (4, 2)]:

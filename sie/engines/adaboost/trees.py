@@ -82,7 +82,7 @@ def _divide(sample: Sample, shares: Array, path: Array, no: int, yes: int, count
     """Counts the smaller child of the node at `no`, and gets its sibling by subtraction."""
     surplus = 0
     for row in sample.row:
-        surplus += np.int64(path[row] == yes) - np.int64(path[row] == no)
+        surplus += int(path[row] == yes) - int(path[row] == no)
     _count(sample, shares, path, no if surplus > 0 else yes, counts[yes])
     parent, child = counts[no].ravel(), counts[yes].ravel()
     if surplus > 0:
