@@ -38,6 +38,8 @@ def read_names(path: PathLike) -> list[str]:
     if wrong >= 0:
         line = data.count(b"\n", 0, wrong) + 1
         raise SieError(f"{path}:{line}: is not UTF-8 text. Save it as UTF-8, with a name a line.")
+    if not text.strip():
+        raise SieError(f"{path}: has no names. Give a file with a name a line.")
     return list(filter(None, map(str.strip, text.splitlines())))
 
 

@@ -80,3 +80,9 @@ def test_another_encoding_is_refused_with_its_line(tmp_path, encoding, line):
     (tmp_path / "names").write_bytes("Oslo\nSão Paulo\n".encode(encoding))
     with pytest.raises(SieError, match=f"names:{line}: is not UTF-8"):
         read_names(tmp_path / "names")
+
+
+def test_a_file_without_names_is_refused(tmp_path):
+    (tmp_path / "names").write_text(" \n")
+    with pytest.raises(SieError, match="has no names"):
+        read_names(tmp_path / "names")
