@@ -42,6 +42,7 @@ def main() -> None:
         config = {"collections": {"texts": {"model": "m.sie", "input": "texts"}}}
         (folder / "config.yaml").write_text(json.dumps(config))
         workflow = [*SIE, "run", TARGET, "--quiet", "all"]
+        run(*SIE, "tag", "m.sie", "config.yaml", "--from", "text", cwd=folder)  # compiles kernels
         runs = {"One `sie tag`": run(*SIE, "tag", "m.sie", "texts", "-o", "one.jsonl", cwd=folder)}
         runs["The workflow"] = run(*workflow, cwd=folder)
         if not filecmp.cmp(folder / "one.jsonl", folder / TARGET, shallow=False):

@@ -8,11 +8,9 @@ import json
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from sie import formats
 from sie.corpus import Corpus
@@ -111,14 +109,11 @@ def batches(shard: PathLike) -> Iterator[Corpus]:
 def join(runs: Sequence[Run], results: Sequence[PathLike], output: PathLike) -> None:
     """`results` are the shards' JSONL files, which have a document a line."""
     paths = {Path(result).stem: Path(result) for result in results}
-
-    @cache
-    def line_starts(shard: str) -> np.ndarray:
-        return np.append(0, np.flatnonzero(np.fromfile(paths[shard], np.uint8) == 10) + 1)
-
+    places = dict.fromkeys(paths, (0, 0))  # Each shard's next line and its position.
     with writing(output) as joined:
         for shard, first, last in runs:
-            start, end = line_starts(shard)[[first, last]]
-            with paths[shard].open("rb") as result:
-                result.seek(start)
-                joined.write(result.read(end - start))
+            line, position = places[shard] if places[shard][0] <= first else (0, 0)
+            with paths[shard].open("rb", buffering=1 << 16) as result:
+                result.seek(position)
+                joined.writelines(islice(result, first - line, last - line))
+                places[shard] = last, result.tell()
