@@ -4,7 +4,6 @@ Usage: joint.py [accuracy] [small] [speed] [scale] [filters] [--spacy CORPUS...]
 """
 
 import argparse
-import json
 import sys
 import tempfile
 import time
@@ -16,12 +15,12 @@ from statistics import mean, median
 
 import numpy as np
 from common import SIE, SPLITS, baseline, corpus_file, publish, run
+from samples import enlarged, sentences_of
 
 import sie
 from sie.corpus import Corpus
 from sie.scoring import score
 from sie.spans import Spans
-from sie.vocabulary import Column
 
 PAGE = "benchmarks.md"
 SEEDS = (0, 1, 2)
@@ -47,12 +46,6 @@ def train_and_dev(name: str) -> tuple[Corpus, Corpus]:
         return train, split(name, "dev")
     first, last = np.split(np.arange(len(train)), [len(train) * 4 // 5])
     return train.take_documents(first), train.take_documents(last)
-
-
-def sentences_of(corpus: Corpus) -> list[list[str]]:
-    """Fresh strings, as a user's own reader would make them."""
-    words, edges = corpus.split.words.strings(), corpus.split.sentences.tolist()
-    return json.loads(json.dumps([words[a:b] for a, b in zip(edges, edges[1:], strict=False)]))
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:
@@ -164,21 +157,13 @@ def speed() -> None:
 
 
 def scale() -> None:
-    """Copies of JNLPBA in which the rarer words are spelt anew, so that the vocabulary grows."""
     corpus = split("jnlpba", "train")
     tokens, spans = corpus.split, corpus.token_spans()
-    words = np.array(tokens.words.vocabulary.strings, object)
-    rare = np.bincount(tokens.words.ids) < 5
-
-    def copy(number: int) -> Corpus:
-        spelt = np.where(rare, "abcdefghij"[number] + words, words)[tokens.words.ids]
-        return Corpus.from_tokens(replace(tokens, words=Column.from_strings(list(spelt))), spans)
-
     head = (tokens.words.ids[spans.end - 1] % 10).astype(np.int32)
     labels = tuple(f"{label}{number}" for label in spans.labels for number in range(10))
     many = corpus.with_token_spans(replace(spans, label=spans.label * 10 + head, labels=labels))
     rows = []
-    for data in (corpus, Corpus.concatenate([copy(number) for number in range(10)]), many):
+    for data in (corpus, enlarged(corpus, 10), many):
         sie.write(data, scratch("big.conll"))
         taken = run(*SIE, "train", scratch("big.conll"), "-o", scratch("m.sie"))
         sizes = f"{len(data.split):,}", len(data.spans.labels)

@@ -9,24 +9,20 @@ import json
 import shutil
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache, cached_property
-from itertools import pairwise
 from pathlib import Path
-from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
 from common import ROOT, SIE, corpus_file, publish, run
 from raw_text import running_text
+from samples import enlarged, sentences_of
 from speed_peers import Work, times
 
 import sie
 from sie.corpus import Corpus
 from sie.settings import ENGINES
-from sie.vocabulary import Column
 
 SIZES = ("10 sentences", "Usual", "Ten times")
 PYTHON, COMMAND, WORKFLOW = "Python", "command", "workflow"
@@ -61,20 +57,6 @@ def peer(*arguments: object) -> Peer:
     whole = run(sys.executable, ROOT / "benchmarks" / "speed_peers.py", *arguments)
     work, repeats = map(float, whole.stdout.split())
     return Peer(work, whole.seconds - repeats)
-
-
-def enlarged(corpus: Corpus, copies: int) -> Corpus:
-    """Copies in which rare words are spelt anew, so that the vocabulary grows as in more text."""
-    words, spans = corpus.split.words.strings(), corpus.token_spans()
-    rare = [word for word, count in Counter(words).items() if count <= 2]
-    parts = []
-    for shift in range(copies):
-        cipher = str.maketrans(ascii_lowercase, ascii_lowercase[shift:] + ascii_lowercase[:shift])
-        new = {word: word.translate(cipher) for word in rare}
-        column = Column.from_strings([new.get(word, word) for word in words])
-        parts.append(Corpus.from_tokens(replace(corpus.split, words=column), spans))
-    whole = Corpus.concatenate(parts)
-    return replace(whole, ids=[str(number + 1) for number in range(len(whole))])
 
 
 class Data:
@@ -123,8 +105,7 @@ class Data:
 
     @cached_property
     def sentences(self) -> list[list[str]]:
-        words = self.corpus.split.words.strings()
-        return [words[a:b] for a, b in pairwise(self.corpus.split.sentences.tolist())]
+        return sentences_of(self.corpus)
 
     @cached_property
     def texts(self) -> list[str]:

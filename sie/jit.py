@@ -13,6 +13,8 @@ from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 from numpy.typing import NDArray
 
+from sie import progress
+
 Array = NDArray[Any]
 Kernel = Callable[..., Any]
 
@@ -59,4 +61,7 @@ class _QuickCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+            if loaded := self._load_overload(sig, target_context):
+                return loaded
+        progress.report("Compiling, on the first run only", 0)
+        return None

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,11 +20,16 @@ log = logging.getLogger(__name__)
 
 WIDTH = 128
 _WHITENING = 0.6
+_SUFFIXES = (".txt", ".vec", ".gz", ".bin")
 
 
 def load_vectors(name: str) -> Vectors:
     """From a word2vec text file, a model's folder, or a Hugging Face name."""
     source = Path(name)
+    # A mistyped path must not be sent to the hub as a model's name.
+    is_path = source.suffix.lower() in _SUFFIXES or not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", name)
+    if not source.exists() and is_path:
+        raise SieError(f"{name}: There is no such file or folder of vectors. Check the path.")
     cached = user_cache_path("sie") / "vectors" / _fingerprint(name)
     with suppress(OSError, SieError):
         return store.load(cached, "vectors", Vectors.restore)

@@ -65,6 +65,12 @@ def test_a_bad_line_is_named(tmp_path, line):
         load_vectors(str(tmp_path / "v.txt"))
 
 
+@pytest.mark.parametrize("name", ["nope.txt", "data/nope.vec.gz", "./nope", "/no/such/folder"])
+def test_a_mistyped_path_is_named_as_missing(name):
+    with pytest.raises(sie.SieError, match="no such file"):
+        load_vectors(name)
+
+
 def test_a_changed_file_is_read_again(tmp_path):
     for word in "ab":
         (tmp_path / "v.txt").write_text(word2vec([word, "z"], [[1, 0], [0, 1]]))
