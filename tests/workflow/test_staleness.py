@@ -72,7 +72,6 @@ def test_a_new_epsilon_reuses_pos_tags_and_counts(work):
         ({"vectors": "other/vectors"}, {"train", *SCORING}),
         ({"cut": {"test": 0.5}, "adaboost": {"depth": 2}}, set()),
     ],
-    ids=str,
 )
 def test_a_setting_reruns_the_stages_that_read_it(work, change, expected):
     work.configure(**change)
