@@ -10,19 +10,21 @@ An engine is a module here with:
 
 from importlib import import_module
 from types import ModuleType
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from sie.settings import ENGINES
-from sie.spans import Spans
 from sie.store import State, require
-from sie.tokens import Tokens
+
+if TYPE_CHECKING:  # These load Numba, which a job that only fits an SVM does without.
+    from sie.spans import Spans
+    from sie.tokens import Tokens
 
 
 class Examples(NamedTuple):
     """Tokens with token spans that neither overlap nor leave their sentence."""
 
-    tokens: Tokens
-    spans: Spans
+    tokens: "Tokens"
+    spans: "Spans"
 
 
 class Engine(Protocol):
@@ -33,7 +35,7 @@ class Engine(Protocol):
     def columns(self) -> tuple[str, ...]:
         """The token columns that `find` reads: any of "pos", "lemma" and "chunk"."""
 
-    def find(self, tokens: Tokens, floor: float | None = None) -> Spans:
+    def find(self, tokens: "Tokens", floor: float | None = None) -> "Spans":
         """Token spans in order, without overlaps, with a float32 confidence from 0 to 1.
 
         It may run on several threads at once, and no document affects another's result.
