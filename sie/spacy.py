@@ -28,10 +28,11 @@ class Component:
         self.path, self.overwrite = path, overwrite
         # A saved pipeline names a file that may be gone. Its own copy arrives in `from_disk`.
         with suppress(OSError, SieError):
-            self.model = self.model
+            self.tagger = self.tagger
 
     @cached_property
-    def model(self) -> "Model":
+    def tagger(self) -> "Model":
+        """Not named `model`, for which spaCy probes a component before it has been loaded."""
         if self.path is None:
             raise SieError('The sie component has no model. Give config={"model": "FILE.sie"}.')
         return sie.load(self.path)
@@ -39,17 +40,17 @@ class Component:
     @property
     def labels(self) -> tuple[str, ...]:
         """Empty until there is a model: spaCy asks for them before it calls `from_disk`."""
-        return self.model.labels if "model" in vars(self) else ()
+        return self.tagger.labels if "tagger" in vars(self) else ()
 
     def __call__(self, doc: Doc) -> Doc:
-        return self._annotated(doc, self.model.tag(doc.text))
+        return self._annotated(doc, self.tagger.tag(doc.text))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
         from sie.entities import entities_of
 
         for batch in minibatch(docs, batch_size):
             corpus = sie.Corpus.from_texts([doc.text for doc in batch])
-            yield from map(self._annotated, batch, entities_of(self.model.annotate(corpus)))
+            yield from map(self._annotated, batch, entities_of(self.tagger.annotate(corpus)))
 
     def _annotated(self, doc: Doc, entities: list["Entity"]) -> Doc:
         """Entities widen to whole tokens. Earlier ents win a clash, and then the more confident."""
@@ -65,21 +66,21 @@ class Component:
         return doc
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        self.model.save(Path(path) / MODEL_FILE)
+        self.tagger.save(Path(path) / MODEL_FILE)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        self.model = sie.load(Path(path) / MODEL_FILE)
+        self.tagger = sie.load(Path(path) / MODEL_FILE)
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         from sie import store
 
-        return store.dumps(self.model.state(), "model")
+        return store.dumps(self.tagger.state(), "model")
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         from sie import store
 
-        self.model = store.loads(data, "model", sie.Model.restore, "The sie component's data")
+        self.tagger = store.loads(data, "model", sie.Model.restore, "The sie component's data")
         return self
 
 

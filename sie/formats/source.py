@@ -18,8 +18,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from sie.errors import SieError
 
 BATCH = 1 << 20
@@ -187,6 +185,8 @@ class Source:
 def _line_ends(data: bytes) -> int:
     if len(data) < 4096:
         return data.count(b"\n")
+    import numpy as np  # Here, since the Snakefile imports this module at every start.
+
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
 
 

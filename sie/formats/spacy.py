@@ -29,7 +29,7 @@ try:
     from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH, SENT_START, TAG
     from spacy.strings import get_string_id
 except ImportError:
-    raise SieError('.spacy files need spaCy. Install sie with its `spacy` extra.') from None
+    raise SieError(".spacy files need spaCy. Install sie with its `spacy` extra.") from None
 
 LARGEST = 1 << 32
 """Bytes of an unpacked file."""
