@@ -47,9 +47,11 @@ def edited(path, change):
     path.write_text(change(before))
     assert path.read_text() != before
     os.utime(path, (1e9, 1e9))
-    yield
-    path.write_text(before)
-    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    try:
+        yield
+    finally:
+        path.write_text(before)
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def test_comments_and_newer_times_rerun_nothing(work):
@@ -94,7 +96,7 @@ def test_an_input_with_an_older_time_reruns_the_stages_that_read_it(work, file, 
 @pytest.mark.parametrize(
     ("module", "expected"),
     [
-        ("sie/scoring/scores.py", {"evaluate"}),
+        ("sie/scoring/alignment.py", {"evaluate"}),
         ("sie/engines/svm/classifiers.py", FITTING),
         ("sie/engines/joint/__init__.py", {"train", *SCORING}),
         ("workflow/scripts/extract_features.py", FEATURES),
