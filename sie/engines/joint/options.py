@@ -18,7 +18,7 @@ class Options:
     epochs: int = 8
     rate: float = 0.2
     dropout: float = 0.4
-    screen: float = 0.001
+    screen: float = 0.003
     """The share of entity tokens that the second filter may lose; 0 turns it off."""
     threshold: float | None = None
     """The least confidence of a span that is given. None chooses it from held-out F1."""

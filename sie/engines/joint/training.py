@@ -25,7 +25,7 @@ from sie.settings import Settings
 from sie.spans import Spans
 from sie.tokens import Tokens
 
-EPSILON = 0.0005
+EPSILON = 0.0002
 _BLOCKS = 4 * screen.FOLDS
 _FEWEST_TO_RESCORE = 50
 _TASK, _STEPS = "Training", 5
