@@ -7,11 +7,11 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from common import SIE, baseline, corpus_file, publish, run
+from samples import sentences_of
 
 import sie
 from sie.engines import Examples
@@ -34,14 +34,13 @@ def ours(train: Path, test: Path, options: list[str], path: Path) -> list[str]:
     training = run(*SIE, "train", train, "-o", path, "--engine=adaboost", "--threads=2", *options)
     model, gold = sie.load(path), sie.read(test)
     tokens = gold.split
-    words = tokens.words.strings()
-    sentences = [words[a:b] for a, b in pairwise(tokens.sentences.tolist())]
+    sentences = sentences_of(gold)
     model.predict(sentences[:10])
     skipped = model.engine.recogniser.features.stop_words.find(tokens.words.keys()) >= 0
     return [
         f"{model.evaluate(gold).micro.f1:.2f}",
         f"{training.seconds:.1f}",
-        f"{len(words) / seconds(model.predict, sentences):,.0f}",
+        f"{len(tokens) / seconds(model.predict, sentences):,.0f}",
         f"{training.peak_mib:,.0f}",
         f"{skipped.mean():.0%}",
     ]

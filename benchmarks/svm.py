@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 from common import ROOT, Run, baseline, corpus_file, publish, run
+from samples import sentences_of
 
 import sie
 from sie.engines.svm.classifiers import fit_label
@@ -48,13 +49,11 @@ def job_seconds(system: Path) -> float:
 
 
 def tokens_per_second(model: sie.Model) -> float:
-    tokens = sie.read(corpus_file("jnlpba", "test")).split
-    words, edges = tokens.words.strings(), tokens.sentences.tolist()
-    sentences = [words[a:b] for a, b in zip(edges, edges[1:], strict=False)]
+    sentences = sentences_of(sie.read(corpus_file("jnlpba", "test")))
     model.predict(sentences[:10])
     began = time.perf_counter()
     model.predict(sentences)
-    return len(words) / (time.perf_counter() - began)
+    return sum(map(len, sentences)) / (time.perf_counter() - began)
 
 
 def main(folder: Path) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from sie.scoring import Scores
 
 BATCH_CHARACTERS = 1 << 20
+BATCH_SENTENCES = 6000
 
 
 @dataclass(eq=False, repr=False)
@@ -71,9 +72,13 @@ class Model:
 
     def predict(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
         """IOB2 tags for lists of tokens. Each sentence stands alone."""
-        tokens = Tokens.from_lists(list(sentences))
-        tags = self._tags[schemes.states(self.find(tokens), len(tokens))].tolist()
-        return [tags[a:b] for a, b in pairwise(tokens.sentences.tolist())]
+        found: list[list[str]] = []
+        rest = iter(sentences)
+        while batch := list(islice(rest, BATCH_SENTENCES)):
+            tokens = Tokens.from_lists(batch)
+            tags = self._tags[schemes.states(self.find(tokens), len(tokens))].tolist()
+            found += [tags[a:b] for a, b in pairwise(tokens.sentences.tolist())]
+        return found
 
     def annotate(self, corpus: Corpus, min_confidence: float | None = None) -> Corpus:
         """The corpus with predicted spans for its own. Text is split if it has no tokens yet.

@@ -36,7 +36,7 @@ class Tokens:
     @classmethod
     def from_lists(cls, sentences: Sequence[Sequence[str]]) -> "Tokens":
         """Each sentence is a document of its own."""
-        if sentences and isinstance(sentences[0], str):
+        if str in map(type, sentences):
             raise SieError("Each sentence must be a list of tokens. For raw text, use Model.tag.")
         words = Column.from_strings(list(chain.from_iterable(sentences)))
         return cls(words, offsets_of(list(map(len, sentences))), np.arange(len(sentences) + 1))

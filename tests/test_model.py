@@ -82,6 +82,11 @@ def test_models_of_every_released_format_tag_as_they_did(path):
     assert [entity.confidence for entity in found] == pytest.approx(confidences, abs=1e-3)
 
 
+def test_predict_gives_the_same_tags_across_its_batches(model):
+    sentences = [TEXT.split(), ["Nothing"], []]
+    assert model.predict(iter(sentences * 5000)) == model.predict(sentences) * 5000
+
+
 def test_tag_many_reads_an_endless_source_lazily(model):
     numbers = count()
     results = model.tag_many(TEXT for _ in numbers)
@@ -89,7 +94,7 @@ def test_tag_many_reads_an_endless_source_lazily(model):
     assert next(numbers) == 1
 
 
-@pytest.mark.parametrize(("method", "argument"), [("predict", [TEXT]), ("tag_many", TEXT)])
+@pytest.mark.parametrize(("method", "argument"), [("predict", [["a"], TEXT]), ("tag_many", TEXT)])
 def test_a_text_where_a_list_belongs_points_to_tag(model, method, argument):
     with pytest.raises(sie.SieError, match="Model.tag"):
         list(getattr(model, method)(argument))

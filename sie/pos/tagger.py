@@ -1,29 +1,22 @@
 """A part-of-speech tagger: a greedy averaged perceptron that looks unambiguous words up."""
 
-import logging
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from sie import store
-from sie.arrays import offsets_of, ranges
-from sie.engines import Examples
+from sie.arrays import offsets_of
 from sie.errors import SieError
 from sie.features.attributes import SPELLING, spelling
 from sie.features.templates import Template, Templates
 from sie.files import PathLike
-from sie.hashing import KeyIndex, slice_keys
+from sie.hashing import KeyIndex
 from sie.jit import Array, float_kernel
-from sie.parallel import thread_map
-from sie.settings import Settings
 from sie.tokens import Tokens
 from sie.vocabulary import Column
 
-log = logging.getLogger(__name__)
-
 EPOCHS = 4
-FOLDS = 2
 MAX_TAGS = 500
 SURE_COUNT, SURE_SHARE = 10, 0.99
 """A word seen this often, with one tag for this share of its tokens, always gets that tag."""
@@ -60,7 +53,7 @@ class PosTagger:
 
     def tag(self, tokens: Tokens) -> Column:
         """Each sentence's tags depend on that sentence alone."""
-        return self._names.take(self.numbers(tokens))
+        return self.names.take(self.numbers(tokens))
 
     def column(self, tokens: Tokens) -> Column:
         """The tags to give an engine that was trained with this tagger.
@@ -70,11 +63,11 @@ class PosTagger:
         if not self.native or "pos" not in tokens.columns:
             return self.tag(tokens)
         given = tokens.columns["pos"]
-        numbers = _numbered(given, self.tags)
+        numbers = numbered(given, self.tags)
         if (numbers >= 0).all():
             return given
         strangers = np.diff(offsets_of(numbers < 0)[tokens.sentences])
-        return self._names.take(
+        return self.names.take(
             np.where(tokens.per_token(strangers > 0), self.numbers(tokens), numbers)
         )
 
@@ -104,7 +97,7 @@ class PosTagger:
         return np.append(self.sure, np.int32(-1))
 
     @cached_property
-    def _names(self) -> Column:
+    def names(self) -> Column:
         return Column.from_strings(self.tags)
 
     def state(self) -> store.State:
@@ -179,76 +172,12 @@ def train(tokens: Tokens, seed: int = 0) -> PosTagger:
     )
 
 
-def tag_for_training(
-    tokens: Tokens, tagger: PosTagger, source: Tokens, seed: int = 0, threads: int = 1
-) -> Column:
-    """Tags that are no better than those of new text. `tagger` has learnt from `source`.
-
-    A tagger is too often right on text that it has seen. So where documents share text with
-    `source`, each fold of them is tagged by a tagger that has learnt without that fold.
-    """
-    twin = _twins(source, tokens)
-    if np.diff(source.sentences)[twin >= 0].sum() < 0.01 * len(tokens):
-        return tagger.tag(tokens)
-    folds = tokens.folds(FOLDS, seed)
-    # A sentence without a twin may be cut or spelt otherwise, so it goes with the one before it.
-    last_twin = np.maximum.accumulate(np.where(twin >= 0, np.arange(len(twin)), -1))
-    near = (last_twin >= 0) & (np.arange(len(twin)) - last_twin < 10)
-    source_folds = np.where(near, folds[twin[last_twin]], -1)
-
-    def held_out(fold: int) -> Array:
-        rest = source.take_sentences(np.flatnonzero(source_folds != fold))
-        other = train(rest, seed) if len(rest) else tagger
-        own = tokens.take_sentences(np.flatnonzero(folds == fold))
-        return _numbered(other._names, tagger.tags)[other.numbers(own)]
-
-    numbers, token_folds = np.empty(len(tokens), np.int32), tokens.per_token(folds)
-    for fold, found in enumerate(thread_map(held_out, range(FOLDS), threads)):
-        numbers[token_folds == fold] = found
-    return tagger._names.take(numbers)
-
-
-def prepare(
-    data: Examples, dev: Examples | None, pos_corpus: PathLike | None, settings: Settings
-) -> tuple[Examples, Examples | None, PosTagger | None]:
-    """The examples with the POS tags to learn from, and the tagger for the model to hold.
-
-    The tagger learns from `pos_corpus`, or else from the data's own POS column, if it has one.
-    That column stays as "given_pos", for an engine that will never meet raw text.
-    """
-    if pos_corpus is not None:
-        from sie.formats import read_pos
-
-        source = read_pos(pos_corpus)
-    elif "pos" in data.tokens.columns:
-        source = data.tokens
-        if len(source.columns["pos"].vocabulary) > MAX_TAGS:
-            log.warning(f"Ignored the POS column, as it has over {MAX_TAGS} different values.")
-            return data._replace(tokens=with_tags(source, None)), dev, None
-    else:
-        return data, dev, None
-    tagger = replace(train(source, settings.seed), native=pos_corpus is None)
-    tags = tag_for_training(data.tokens, tagger, source, settings.seed, settings.threads)
-    if dev is not None:
-        dev = dev._replace(tokens=with_tags(dev.tokens, tagger.column(dev.tokens)))
-    tokens = with_tags(data.tokens, tags)
-    if tagger.native:
-        tokens.columns["given_pos"] = source.columns["pos"]
-    return data._replace(tokens=tokens), dev, tagger
-
-
-def with_tags(tokens: Tokens, tags: Column | None) -> Tokens:
-    """The tokens with `tags` as their POS column, or without one."""
-    others = {name: column for name, column in tokens.columns.items() if name != "pos"}
-    return replace(tokens, columns=others if tags is None else {**others, "pos": tags})
-
-
 def _templates(templates: tuple[Template, ...]) -> Templates:
     parts = [tuple((str(name), int(shift)) for name, shift in template) for template in templates]
     return Templates(parts, (*SPELLING, "sure"))
 
 
-def _numbered(column: Column, tags: list[str]) -> Array:
+def numbered(column: Column, tags: list[str]) -> Array:
     """Each token's index into `tags`, or -1."""
     numbers = {tag: number for number, tag in enumerate(tags)}
     return np.array([numbers.get(tag, -1) for tag in column.vocabulary.strings], np.int32)[
@@ -259,22 +188,6 @@ def _numbered(column: Column, tags: list[str]) -> Array:
 def _depth(tokens: Tokens, at: Array) -> Array:
     """How many tokens of its sentence come before each of `at`."""
     return at - tokens.per_token(tokens.sentences[:-1])[at]
-
-
-def _twins(source: Tokens, tokens: Tokens) -> Array:
-    """For each sentence of `source`, one of `tokens` with the same characters, or -1."""
-    if source is tokens:
-        return np.arange(len(tokens.sentences) - 1)
-    index = KeyIndex()
-    first = np.unique(index.add(_sentence_keys(tokens)), return_index=True)[1]
-    return np.append(first, -1)[index.find(_sentence_keys(source))]
-
-
-def _sentence_keys(tokens: Tokens) -> Array:
-    ids, vocabulary = tokens.words.ids, tokens.words.vocabulary
-    start, end = vocabulary.offsets[ids], vocabulary.offsets[ids + 1]
-    edges = offsets_of(end - start)[tokens.sentences]
-    return slice_keys(vocabulary.chars[ranges(start, end)], edges[:-1], edges[1:])
 
 
 @float_kernel
