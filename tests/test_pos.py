@@ -85,7 +85,7 @@ def test_a_tagger_from_a_pos_corpus_overrides_the_input_s_tags(tagger):
 
 
 def test_a_column_of_too_many_values_is_no_pos_column(caplog):
-    tokens = tagged([f"w/{number}" for number in range(pos.MAX_TAGS + 1)])
+    tokens = tagged([f"w/{number}" for number in range(pos.tagger.MAX_TAGS + 1)])
     data, _, tagger = pos.prepare(Examples(tokens, Spans.of()), None, None, Settings())
     assert (tagger, data.tokens.columns) == (None, {})
     assert "Ignored the POS column" in caplog.text
