@@ -1,7 +1,4 @@
-"""Times each reader and writer beside spaCy's way to do the same, and beside reading the bytes.
-
-SIE_CORPORA=... python benchmarks/formats.py [--quick]
-"""
+"""The readers' and writers' rows of speed.py, each beside spaCy's way to do the same."""
 
 import csv
 import html
@@ -9,8 +6,6 @@ import io
 import json
 import logging
 import re
-import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
@@ -18,9 +13,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import spacy
-from common import corpus_file, publish
 from spacy.tokens import Doc, DocBin
 from spacy.training.converters import conll_ner_to_docs
 
@@ -46,7 +39,6 @@ class Row(NamedTuple):
     seconds: float
     peer: str
     peer_seconds: float
-    bytes_seconds: float
 
 
 def best(work: Callable[[], object], patience: float = 1.0) -> float:
@@ -57,11 +49,6 @@ def best(work: Callable[[], object], patience: float = 1.0) -> float:
         work()
         times.append(time.perf_counter() - began)
     return min(times)
-
-
-def read_bytes(path: Path) -> None:
-    for file in path.iterdir() if path.is_dir() else [path]:
-        file.read_bytes()
 
 
 def spacy_routes(scratch: Path) -> Callable[[str], tuple[str, float]]:
@@ -147,41 +134,15 @@ def measure(column_file: Path, scratch: Path) -> Iterator[Row]:
         job = {"conll": "tags", "huggingface": "tags", "spacy": "spacy"}.get(format, "offsets")
         seconds = best(partial(sie.write, corpus, path, format=format))
         yield Row(
-            f"write {format}", seconds, *peer(f"write {job}"), best(partial(read_bytes, path))
+            f"write {format}",
+            seconds,
+            *peer(f"write {job}"),
         )
     for format, path in (paths | write_others(corpus, scratch)).items():
-        raw = best(partial(read_bytes, path))
         if format in ("text", "lines"):
             seconds = best(partial(lambda p, f: list(formats.stream(p, format=f)), path, format))
-            yield Row(f"read {format}", seconds, "Path.read_text", best(path.read_text), raw)
+            yield Row(f"read {format}", seconds, "Path.read_text", best(path.read_text))
             continue
         jobs = {"conll": "columns", "csv": "columns", "huggingface": "tags", "spacy": "spacy"}
         seconds = best(partial(sie.read, path))
-        yield Row(f"read {format}", seconds, *peer(f"read {jobs.get(format, 'offsets')}"), raw)
-
-
-def main() -> None:
-    usual = sie.read(corpus_file("conll2002-nl", "train"))
-    sizes = {"10 sentences": usual.take_sentences(np.arange(10)), "Usual": usual}
-    if "--quick" not in sys.argv:
-        sizes["Ten times"] = sie.Corpus.concatenate([usual] * 10)
-    results = []
-    for corpus in sizes.values():
-        with tempfile.TemporaryDirectory() as folder:
-            sie.write(corpus, Path(folder, "corpus.conll"))
-            results.append(list(measure(Path(folder, "corpus.conll"), Path(folder))))
-    table = [
-        [
-            rows[0].name,
-            rows[0].peer,
-            *(f"{1000 * row.seconds:.1f} ({row.peer_seconds / row.seconds:.1f}x)" for row in rows),
-            f"{1000 * rows[1].bytes_seconds:.1f}",
-        ]
-        for rows in zip(*results, strict=True)
-    ]
-    header = ["Job", "Peer", *(f"{size}, ms" for size in sizes), "Reading the usual bytes, ms"]
-    publish("formats.md", "speed", header, table)
-
-
-if __name__ == "__main__":
-    main()
+        yield Row(f"read {format}", seconds, *peer(f"read {jobs.get(format, 'offsets')}"))

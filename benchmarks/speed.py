@@ -127,7 +127,7 @@ def formats(data: Data, _: list[str]) -> Iterator[Row]:
     from formats import measure
 
     (scratch := data.folder / "formats").mkdir()
-    for name, seconds, other, other_seconds, _bytes in measure(data.file, scratch):
+    for name, seconds, other, other_seconds in measure(data.file, scratch):
         yield Row(name.capitalize(), PYTHON, seconds, other, other_seconds)
     source = scratch / "marked.conll"  # left by `measure`, with the marks that spaCy needs
     theirs = run(sys.executable, "-m", "spacy", "convert", source, scratch, "-c", "ner").seconds
