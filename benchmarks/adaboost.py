@@ -5,12 +5,12 @@ Usage: python benchmarks/adaboost.py [systems] [trees]
 
 import sys
 import tempfile
-import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from common import SIE, baseline, corpus_file, publish, run
+from common import SIE, baseline, corpus_file, publish, run, seconds
 from samples import sentences_of
 
 import sie
@@ -24,12 +24,6 @@ SYSTEMS = {"adaboost": [], "adaboost_or_0.01": ["--filter", "or", "--epsilon", "
 ROUNDS = 30
 
 
-def seconds(work, *args, **keywords) -> float:
-    began = time.perf_counter()
-    work(*args, **keywords)
-    return time.perf_counter() - began
-
-
 def ours(train: Path, test: Path, options: list[str], path: Path) -> list[str]:
     training = run(*SIE, "train", train, "-o", path, "--engine=adaboost", "--threads=2", *options)
     model, gold = sie.load(path), sie.read(test)
@@ -40,7 +34,7 @@ def ours(train: Path, test: Path, options: list[str], path: Path) -> list[str]:
     return [
         f"{model.evaluate(gold).micro.f1:.2f}",
         f"{training.seconds:.1f}",
-        f"{len(tokens) / seconds(model.predict, sentences):,.0f}",
+        f"{len(tokens) / seconds(partial(model.predict, sentences)):,.0f}",
         f"{training.peak_mib:,.0f}",
         f"{skipped.mean():.0%}",
     ]
@@ -85,7 +79,11 @@ def trees() -> None:
             peer += sum(seconds(booster.update) for _ in range(ROUNDS))
         sized = replace(task, depth=depth, rounds=ROUNDS)
         exhaustive = replace(sized, options=replace(task.options, sample=0))
-        times = [peer, seconds(learn, [sized], threads), seconds(learn, [exhaustive], threads)]
+        times = [
+            peer,
+            seconds(partial(learn, [sized], threads)),
+            seconds(partial(learn, [exhaustive], threads)),
+        ]
         per_tree = [f"{1000 * spent / ROUNDS / len(task.targets):.1f}" for spent in times]
         rows.append([depth, threads, *per_tree, f"{peer / times[1]:.0f}"])
     header = ["Depth", "Threads", "LightGBM, ms", "sie, ms", "sie with `sample=0`, ms"]

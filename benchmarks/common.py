@@ -6,8 +6,10 @@ import platform
 import re
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from statistics import median
 from typing import Any, NamedTuple
 
 ROOT = Path(__file__).parents[1]
@@ -49,8 +51,18 @@ def run(*command: object, cwd: Path | None = None) -> Run:
     """Times a whole command. Memory is that of its largest process."""
     launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
     output = subprocess.run(launch, stdout=subprocess.PIPE, cwd=cwd, check=True, text=True).stdout
-    stdout, seconds, peak = output.rsplit("\0", 2)
-    return Run(float(seconds), int(peak) / 1024, stdout)
+    stdout, taken, peak = output.rsplit("\0", 2)
+    return Run(float(taken), int(peak) / 1024, stdout)
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The median time of `work` in this process."""
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    return median(times)
 
 
 def baseline(train: Path, test: Path, algorithm: str = "ap", pos: bool = False) -> dict[str, Any]:

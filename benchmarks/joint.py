@@ -6,15 +6,13 @@ Usage: joint.py [accuracy] [small] [speed] [scale] [filters] [--spacy CORPUS...]
 import argparse
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from statistics import mean, median
 
 import numpy as np
-from common import SIE, SPLITS, baseline, corpus_file, publish, run
+from common import SIE, SPLITS, baseline, corpus_file, publish, run, seconds
 from samples import enlarged, sentences_of
 
 import sie
@@ -46,15 +44,6 @@ def train_and_dev(name: str) -> tuple[Corpus, Corpus]:
         return train, split(name, "dev")
     first, last = np.split(np.arange(len(train)), [len(train) * 4 // 5])
     return train.take_documents(first), train.take_documents(last)
-
-
-def seconds(work: Callable[[], object], repeats: int = 3) -> float:
-    times = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return median(times)
 
 
 def best_peer(name: str, train: Path) -> float:
@@ -125,12 +114,12 @@ def speed_of(name: str) -> dict[str, str]:
         return f"{taken:.2f} s ({peer['train_seconds'] / taken:.1f}×)"
 
     def trained(**options: object) -> str:
-        return training(seconds(lambda: sie.train(train, **options).save(path)))
+        return training(seconds(lambda: sie.train(train, **options).save(path), 3))
 
     def tagged(batches: list[list[list[str]]]) -> str:
         model = sie.load(path)
         model.predict(sentences_of(split(name, "train"))[:100])
-        rate = size / seconds(lambda: [model.predict(batch) for batch in batches], 1)
+        rate = size / seconds(lambda: [model.predict(batch) for batch in batches])
         return f"{rate:,.0f} ({rate / peer['tokens_per_second']:.1f}×)"
 
     runs = [run(*SIE, "train", train, "-o", path) for _ in range(3)]
@@ -174,7 +163,7 @@ def scale() -> None:
 
 def filter_figures(name: str, options: dict) -> list[float]:
     (train, dev), trained = train_and_dev(name), []
-    taken = seconds(lambda: trained.append(sie.train(train, seed=len(trained), **options)))
+    taken = seconds(lambda: trained.append(sie.train(train, seed=len(trained), **options)), 3)
     engine, spans = trained[0].engine, dev.token_spans()
     reading = engine.extractor.read(dev.split, engine.index.find)
     at = engine.screen.kept(reading, engine.extractor.screen_shifts)
@@ -184,7 +173,7 @@ def filter_figures(name: str, options: dict) -> list[float]:
     found, gold = trained[0].annotate(dev).spans, set(dev.spans)
     right = [span in gold for span in found]
     error = abs(np.bincount((found.confidence * 10).astype(int), found.confidence - right)).sum()
-    rate = len(dev.split) / seconds(lambda: engine.find(dev.split)) / 1e6
+    rate = len(dev.split) / seconds(lambda: engine.find(dev.split), 3) / 1e6
     removed = 100 * (1 - len(at) / len(dev.split))
     return [removed, 100 * (1 - whole.mean()), f1(trained, dev), error / len(found), taken, rate]
 
@@ -220,7 +209,7 @@ def beside_spacy(name: str) -> list[list[str]]:
     taken = run(*command, "train", config, "--output", scratch("spacy"), *paths).seconds
     nlp, test, docs = spacy.load(scratch("spacy/model-best")), split(name, "test"), []
     sentences = sentences_of(test)
-    tagging = seconds(lambda: docs.extend(nlp.pipe(Doc(nlp.vocab, s) for s in sentences)), 1)
+    tagging = seconds(lambda: docs.extend(nlp.pipe(Doc(nlp.vocab, s) for s in sentences)))
     found = Spans.of(
         (first + entity.start, first + entity.end, entity.label_)
         for first, doc in zip(test.split.sentences.tolist(), docs, strict=False)
@@ -229,7 +218,7 @@ def beside_spacy(name: str) -> list[list[str]]:
     theirs = score(test, test.with_token_spans(found)).micro.f1, taken, tagging
     taken = run(*SIE, "train", corpus_file(name, "train"), "-o", scratch("m.sie")).seconds
     model = sie.load(scratch("m.sie"))
-    ours = f1([model], test), taken, seconds(lambda: model.predict(sentences))
+    ours = f1([model], test), taken, seconds(lambda: model.predict(sentences), 3)
     return [
         [name, system, f"{test_f1:.1f}", f"{training:.1f} s", f"{len(test.split) / tagging:,.0f}"]
         for system, (test_f1, training, tagging) in {"spaCy": theirs, "sie": ours}.items()

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 import pandas as pd
-from common import ROOT, Run, baseline, corpus_file, publish, run
+from common import ROOT, Run, baseline, corpus_file, publish, run, seconds
 from samples import sentences_of
 
 import sie
@@ -51,9 +51,7 @@ def job_seconds(system: Path) -> float:
 def tokens_per_second(model: sie.Model) -> float:
     sentences = sentences_of(sie.read(corpus_file("jnlpba", "test")))
     model.predict(sentences[:10])
-    began = time.perf_counter()
-    model.predict(sentences)
-    return sum(map(len, sentences)) / (time.perf_counter() - began)
+    return sum(map(len, sentences)) / seconds(lambda: model.predict(sentences))
 
 
 def main(folder: Path) -> None:
