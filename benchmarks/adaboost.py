@@ -14,7 +14,7 @@ from common import SIE, baseline, corpus_file, publish, run, seconds
 from samples import sentences_of
 
 import sie
-from sie.engines import Examples
+from sie.data.examples import Examples
 from sie.engines.adaboost import recognition
 from sie.engines.adaboost.learning import learn
 from sie.settings import Settings

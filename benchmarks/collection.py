@@ -14,7 +14,7 @@ from pathlib import Path
 from common import SIE, publish, run
 from raw_text import model_of, varied_texts
 
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 
 TARGET = "results/collections/texts.jsonl"
 DOCUMENTS_A_FILE = 40_000

@@ -19,7 +19,7 @@ from spacy.training.converters import conll_ner_to_docs
 
 import sie
 from sie import formats
-from sie.entities import entities_of
+from sie.data.entities import entities_of
 
 WRITTEN = {
     "conll": "out.conll",

@@ -16,9 +16,9 @@ from common import SIE, SPLITS, baseline, corpus_file, publish, run, seconds
 from samples import enlarged, sentences_of
 
 import sie
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
+from sie.data.spans import CharSpans
 from sie.scoring import score
-from sie.spans import Spans
 
 PAGE = "benchmarks.md"
 SEEDS = (0, 1, 2)
@@ -210,7 +210,7 @@ def beside_spacy(name: str) -> list[list[str]]:
     nlp, test, docs = spacy.load(scratch("spacy/model-best")), split(name, "test"), []
     sentences = sentences_of(test)
     tagging = seconds(lambda: docs.extend(nlp.pipe(Doc(nlp.vocab, s) for s in sentences)))
-    found = Spans.of(
+    found = CharSpans.of(
         (first + entity.start, first + entity.end, entity.label_)
         for first, doc in zip(test.split.sentences.tolist(), docs, strict=False)
         for entity in doc.ents

@@ -20,8 +20,8 @@ import numpy as np
 from common import SIE, SPLITS, baseline, corpus_file, publish, run
 
 import sie
-from sie.arrays import offsets_of
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
+from sie.kernels.arrays import offsets_of
 
 PAGE = "raw-text.md"
 CLOSES = re.compile(r"[.,;:!?)\]%]+|''|n't|'(s|re|ve|ll|d|m)?|-[a-z]+")

@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import pairwise
 from string import ascii_lowercase
 
-from sie.corpus import Corpus
-from sie.vocabulary import Column
+from sie.data.corpus import Corpus
+from sie.data.vocabulary import Column
 
 
 def sentences_of(corpus: Corpus) -> list[list[str]]:

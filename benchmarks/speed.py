@@ -21,7 +21,7 @@ from samples import enlarged, sentences_of
 from speed_peers import Work, times
 
 import sie
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.settings import ENGINES
 
 SIZES = ("10 sentences", "Usual", "Ten times")

@@ -14,9 +14,9 @@ from common import ROOT, baseline, corpus_file, publish
 from svm import snakemake, table
 
 import sie
-from sie.corpus import Corpus
-from sie.study.design import Design
+from sie.data.corpus import Corpus
 from sie.workflow.prepared import Prepared
+from sie.workflow.study.design import Design
 
 
 def beside(row: pd.Series, name: str, digits: int) -> str:

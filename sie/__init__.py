@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from sie.errors import SieError
 
 if TYPE_CHECKING:
-    from sie.corpus import Corpus
-    from sie.entities import Entity, to_dataframe
+    from sie.data.corpus import Corpus
+    from sie.data.entities import Entity, to_dataframe
     from sie.formats import read, write
     from sie.model import Model, load
     from sie.training import train
@@ -27,12 +27,12 @@ __all__ = [
 
 # Names load on first use, so that `sie --help` and Snakemake's start-up do not wait for Numba.
 _HOMES = {
-    "Corpus": "corpus",
-    "Entity": "entities",
+    "Corpus": "data.corpus",
+    "Entity": "data.entities",
     "Model": "model",
     "load": "model",
     "read": "formats",
-    "to_dataframe": "entities",
+    "to_dataframe": "data.entities",
     "train": "training",
     "write": "formats",
 }

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from sie import progress
-from sie.arrays import row_of
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
+from sie.data.spans import CharSpans
+from sie.data.tokens import RUN
 from sie.errors import SieError
-from sie.files import PathLike, write_text
-from sie.jit import Array
+from sie.kernels.arrays import row_of
+from sie.kernels.jit import Array
 from sie.scoring import Comparison, Scores, compare, score
-from sie.spans import Spans
-from sie.tokeniser import Tokeniser
-from sie.tokens import RUN
+from sie.support import progress
+from sie.support.files import PathLike, write_text
+from sie.text.tokeniser import Tokeniser
 from sie.training import Data, gather, train
 
 if TYPE_CHECKING:
@@ -135,7 +135,7 @@ def cross_validate(
             if len(part.spans):
                 predicted.append(train(part, seed=seed, **options).annotate(test))
                 continue
-            predicted.append(replace(test, spans=Spans.of(confidence=[])))
+            predicted.append(replace(test, spans=CharSpans.of(confidence=[])))
             if share == 1:
                 log.warning(f"Fold {number + 1} has all the entities, so none could be learnt.")
         scores = score(gold, Corpus.concatenate(predicted))

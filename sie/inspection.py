@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sie.corpus import Corpus
-from sie.files import PathLike
+from sie.data.corpus import Corpus
+from sie.features.gazetteer import Gazetteer
 from sie.formats import read
-from sie.gazetteer import Gazetteer
 from sie.model import Model, load
 from sie.scoring.matching import partners
-from sie.tokeniser import Tokeniser
+from sie.support.files import PathLike
+from sie.text.tokeniser import Tokeniser
 
 SHOWN = 10
 """Rows of examples in a section. `Summary.as_dict` has them all."""

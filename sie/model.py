@@ -8,21 +8,22 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sie import schemes, store
-from sie.corpus import Corpus
+from sie.data import schemes
+from sie.data.corpus import Corpus
+from sie.data.entities import Entity, entities_of
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
 from sie.engines import Engine, engine_module
-from sie.entities import Entity, entities_of
 from sie.errors import SieError
-from sie.files import PathLike
-from sie.jit import Array
-from sie.spans import Spans
-from sie.tokeniser import Tokeniser
-from sie.tokeniser.pieces import has_long_document, in_pieces
-from sie.tokens import Tokens
+from sie.kernels.jit import Array
+from sie.support import store
+from sie.support.files import PathLike
+from sie.text.tokeniser import Tokeniser
+from sie.text.tokeniser.pieces import has_long_document, in_pieces
 
 if TYPE_CHECKING:
-    from sie.pos import PosTagger
     from sie.scoring import Scores
+    from sie.text.pos import PosTagger
 
 BATCH_CHARACTERS = 1 << 20
 BATCH_SENTENCES = 6000
@@ -91,7 +92,7 @@ class Model:
             corpus = self.tokeniser.split(corpus)
         return corpus.with_token_spans(self.find(corpus.split, min_confidence))
 
-    def find(self, tokens: Tokens, min_confidence: float | None = None) -> Spans:
+    def find(self, tokens: Tokens, min_confidence: float | None = None) -> TokenSpans:
         """Token spans. POS tags come from the model's own tagger if the tokens have none."""
         if self.pos_tagger is not None and "pos" in self.engine.columns:
             pos = self.pos_tagger.column(tokens)
@@ -128,7 +129,7 @@ class Model:
     def restore(cls, state: store.State) -> "Model":
         pos_tagger = None
         if state["pos_tagger"] is not None:
-            from sie.pos import PosTagger
+            from sie.text.pos import PosTagger
 
             pos_tagger = PosTagger.restore(state["pos_tagger"])
         engine = engine_module(state["about"]["settings"]["engine"]).restore(state["engine"])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar
 
 from sie.errors import SieError
-from sie.parallel import usable_cores
+from sie.support.parallel import usable_cores
 
 ENGINES = ("joint", "svm", "adaboost", "baseline")
 FILTERS = ("none", "ic", "cc", "or")

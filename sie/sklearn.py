@@ -9,15 +9,15 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from sie import schemes
-from sie.corpus import Corpus
+from sie.data import schemes
+from sie.data.corpus import Corpus
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
+from sie.data.vocabulary import Column
 from sie.errors import SieError
-from sie.files import PathLike
 from sie.scoring import score_spans
-from sie.spans import Spans
-from sie.tokens import Tokens
+from sie.support.files import PathLike
 from sie.training import NameLists, train
-from sie.vocabulary import Column
 
 Sentences = Iterable[Sequence[str]]
 
@@ -82,7 +82,7 @@ class EntityTagger(BaseEstimator):
         gold = schemes.decode(_tags(y, tokens), tokens.sentences)
         return score_spans(gold, self.model_.find(tokens)).micro.f1 / 100
 
-    def _encode(self, spans: Spans, tokens: Tokens, scheme: str) -> np.ndarray:
+    def _encode(self, spans: TokenSpans, tokens: Tokens, scheme: str) -> np.ndarray:
         """Each token's tag, spelt as in training: `B` or `b_PER` stays so."""
         spelling = {schemes.parse_tag(tag): tag for tag in self.classes_}
         tags = schemes.tag_names(spans.labels, scheme)

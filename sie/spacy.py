@@ -46,7 +46,7 @@ class Component:
         return self._annotated(doc, self.tagger.tag(doc.text))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
-        from sie.entities import entities_of
+        from sie.data.entities import entities_of
 
         for batch in minibatch(docs, batch_size):
             corpus = sie.Corpus.from_texts([doc.text for doc in batch])
@@ -73,12 +73,12 @@ class Component:
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        from sie import store
+        from sie.support import store
 
         return store.dumps(self.tagger.state(), "model")
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        from sie import store
+        from sie.support import store
 
         self.tagger = store.loads(data, "model", sie.Model.restore, "The sie component's data")
         return self

@@ -6,9 +6,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.model import Model
-from sie.tokeniser.pieces import Each, has_long_document, in_pieces
+from sie.text.tokeniser.pieces import Each, has_long_document, in_pieces
 
 T = TypeVar("T")
 

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 
 from sie import __version__
-from sie.corpus import Corpus
-from sie.engines import Engine, Examples, engine_module
+from sie.data.corpus import Corpus
+from sie.data.examples import Examples
+from sie.data.rounds import merge
+from sie.engines import Engine, engine_module
 from sie.errors import SieError
-from sie.files import PathLike
 from sie.formats import read
 from sie.model import Model
-from sie.parallel import usable_cores
-from sie.rounds import merge
 from sie.settings import Settings
-from sie.tokeniser import Tokeniser
+from sie.support.files import PathLike
+from sie.support.parallel import usable_cores
+from sie.text.tokeniser import Tokeniser
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +83,7 @@ def train(
         tuning = with_labels(examples_of(gather(dev), tokeniser), examples.spans.labels)
     pos_tagger = None
     if "pos" in module.TAKES:
-        from sie import pos
+        from sie.text import pos
 
         examples, tuning, pos_tagger = pos.prepare(examples, tuning, pos_corpus, settings)
     learnt: Engine = module.train(examples, settings, tuning)
@@ -138,7 +139,7 @@ def about(examples: Examples, settings: Settings) -> dict[str, Any]:
 def name_lists(lists: NameLists | None) -> dict[str, Sequence[str]]:
     if not lists:
         return {}
-    from sie.gazetteer import read_names
+    from sie.features.gazetteer import read_names
 
     return {
         label: read_names(names) if isinstance(names, str | os.PathLike) else list(names)

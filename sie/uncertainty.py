@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from sie.arrays import row_of
-from sie.corpus import Corpus
-from sie.jit import Array
+from sie.data.corpus import Corpus
+from sie.kernels.arrays import row_of
+from sie.kernels.jit import Array
 from sie.model import Model
 from sie.tagging import tag_stream
 

@@ -6,7 +6,7 @@ import pytest
 
 import sie
 from sie.crossval import cross_validate
-from sie.spans import Spans
+from sie.data.spans import CharSpans
 
 
 def about(*documents):
@@ -16,7 +16,7 @@ def about(*documents):
         for_name = [f"We met {name or f'nobody {number}'} today. " for name in names]
         starts = [len("".join(for_name[:i])) + 7 for i in range(len(names))]
         spans = [(at, at + len(n), "PER") for at, n in zip(starts, names, strict=True) if n]
-        parts.append(replace(sie.Corpus.from_texts(["".join(for_name)]), spans=Spans.of(spans)))
+        parts.append(replace(sie.Corpus.from_texts(["".join(for_name)]), spans=CharSpans.of(spans)))
     return sie.Corpus.concatenate(parts)
 
 

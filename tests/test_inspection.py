@@ -4,12 +4,12 @@ from dataclasses import replace
 import pytest
 
 import sie
+from sie.data.spans import CharSpans
 from sie.inspection import inspect
-from sie.spans import Spans
 
 
 def corpus(text, *spans):
-    return replace(sie.Corpus.from_texts([text]), spans=Spans.of(spans))
+    return replace(sie.Corpus.from_texts([text]), spans=CharSpans.of(spans))
 
 
 def test_counts_are_those_of_the_demo_corpus(demo):

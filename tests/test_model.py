@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sie
-from sie import store
-from sie.files import writing
+from sie.support import store
+from sie.support.files import writing
 
 TEXT = "Ada Quill met the Harbour Trust (HT) in Leeds on 3 May 2021."
 STORED = Path(__file__).parent / "stored"

@@ -10,7 +10,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
 import sie
-from sie import schemes
+from sie.data import schemes
 from sie.sklearn import EntityTagger
 
 

@@ -4,10 +4,10 @@ import time
 import pytest
 
 import sie
-from sie.corpus import Corpus
-from sie.entities import entities_of
+from sie.data.corpus import Corpus
+from sie.data.entities import entities_of
 from sie.tagging import tag_stream
-from sie.tokeniser import pieces
+from sie.text.tokeniser import pieces
 
 
 @pytest.fixture(scope="module")

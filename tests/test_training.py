@@ -1,13 +1,15 @@
 import pytest
 
 import sie
-from sie.corpus import Corpus
-from sie.spans import Spans
-from sie.tokens import Tokens
+from sie.data.corpus import Corpus
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
 
 
 def corpus(*spans, size=3):
-    return Corpus.from_tokens(Tokens.from_lists([[f"w{i}" for i in range(size)]]), Spans.of(spans))
+    return Corpus.from_tokens(
+        Tokens.from_lists([[f"w{i}" for i in range(size)]]), TokenSpans.of(spans)
+    )
 
 
 @pytest.mark.parametrize(

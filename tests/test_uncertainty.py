@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
 from sie.model import Model
-from sie.spans import Spans
-from sie.tokeniser import Tokeniser
-from sie.tokens import Tokens
+from sie.text.tokeniser import Tokeniser
 from sie.uncertainty import most_uncertain
 
 
@@ -21,7 +21,7 @@ class Percentages:
     def find(self, tokens, floor=None):
         words = enumerate(tokens.words.strings())
         sure = {i: int(w) / 100 for i, w in words if w.isdigit() and int(w) / 100 >= (floor or 0.5)}
-        return Spans.of([(i, i + 1, "N") for i in sure], list(sure.values()))
+        return TokenSpans.of([(i, i + 1, "N") for i in sure], list(sure.values()))
 
 
 MODEL = Model(Percentages(), Tokeniser(), None, {})

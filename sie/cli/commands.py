@@ -85,7 +85,8 @@ def tag(
         )
     inputs = inputs or [STANDARD]
     check_output(Path(output), [model, *inputs], folder_allowed=True)
-    from sie import formats, load, parallel, tagging
+    from sie import formats, load, tagging
+    from sie.support import parallel
 
     threads = threads or min(parallel.usable_cores(), 8)
     loaded = load(model)

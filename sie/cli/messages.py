@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from sie import progress
+from sie.support import progress
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID

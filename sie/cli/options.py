@@ -13,7 +13,7 @@ from typer import Argument, Option
 from sie.errors import SieError
 
 if TYPE_CHECKING:
-    from sie.corpus import Corpus
+    from sie.data.corpus import Corpus
 
 
 def option(metavar: str, help: str, *names: str, **settings: Any) -> Any:
@@ -135,7 +135,7 @@ def _path(text: str) -> Path:
 def _names(given: list[str] | None, name: str) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {}
     for label, file in _pairs(given, name):
-        from sie.gazetteer import read_names
+        from sie.features.gazetteer import read_names
 
         names.setdefault(label, []).extend(read_names(_path(file)))
     return names

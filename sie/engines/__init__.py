@@ -5,26 +5,19 @@ An engine is a module here with:
 - `TAKES`: which of "pos", "dev", "filter", "gazetteers", "triggers" and "vectors" it can use;
 - `train(data: Examples, settings: Settings, dev: Examples | None) -> Engine`, where `data` has at
   least one span and `dev` numbers its labels as `data` does;
-- `restore(state) -> Engine`, which checks every array with `sie.store` before a kernel sees it.
+- `restore(state) -> Engine`, which checks every array with `store` before a kernel sees it.
 """
 
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from sie.settings import ENGINES
-from sie.store import State, require
+from sie.support.store import State, require
 
 if TYPE_CHECKING:  # These load Numba, which a job that only fits an SVM does without.
-    from sie.spans import Spans
-    from sie.tokens import Tokens
-
-
-class Examples(NamedTuple):
-    """Tokens with token spans that neither overlap nor leave their sentence."""
-
-    tokens: "Tokens"
-    spans: "Spans"
+    from sie.data.spans import TokenSpans
+    from sie.data.tokens import Tokens
 
 
 class Engine(Protocol):
@@ -35,7 +28,7 @@ class Engine(Protocol):
     def columns(self) -> tuple[str, ...]:
         """The token columns that `find` reads: any of "pos", "lemma" and "chunk"."""
 
-    def find(self, tokens: "Tokens", floor: float | None = None) -> "Spans":
+    def find(self, tokens: "Tokens", floor: float | None = None) -> "TokenSpans":
         """Token spans in order, without overlaps, with a float32 confidence from 0 to 1.
 
         It may run on several threads at once, and no document affects another's result.

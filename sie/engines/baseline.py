@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sie import store
-from sie.arrays import offsets_of
-from sie.engines import Examples
-from sie.hashing import START, KeyIndex, mix, probe
-from sie.jit import Array, kernel
+from sie.data.examples import Examples
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
+from sie.kernels.arrays import offsets_of
+from sie.kernels.hashing import START, KeyIndex, mix, probe
+from sie.kernels.jit import Array, kernel
 from sie.settings import Settings
-from sie.spans import Spans
-from sie.tokens import Tokens
+from sie.support import store
 
 TAKES = ()
 
@@ -34,9 +34,9 @@ class Lookup:
     confidence: Array
     columns: tuple[str, ...] = ()
 
-    def find(self, tokens: Tokens, floor: float | None = None) -> Spans:
+    def find(self, tokens: Tokens, floor: float | None = None) -> TokenSpans:
         start, end, name = self.matches(tokens)
-        return Spans(start, end, self.label[name], self.labels, self.confidence[name])
+        return TokenSpans(start, end, self.label[name], self.labels, self.confidence[name])
 
     def matches(self, tokens: Tokens) -> tuple[Array, Array, Array]:
         return _longest(tokens.words.keys(), tokens.sentences, self.prefixes.slots, self.label)

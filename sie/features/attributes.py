@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from sie.characters import (
+from sie.data.vocabulary import Vocabulary
+from sie.kernels.characters import (
     DIGIT,
     KINDS,
     LOWER,
@@ -14,9 +15,8 @@ from sie.characters import (
     UPPER,
     describe,
 )
-from sie.hashing import START, absorb, mix
-from sie.jit import Array, kernel
-from sie.vocabulary import Vocabulary
+from sie.kernels.hashing import START, absorb, mix
+from sie.kernels.jit import Array, kernel
 
 AFFIX = 5
 TRIGRAMS = 12

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sie.arrays import offsets_of
-from sie.hashing import KeyIndex, mix, name_key
-from sie.jit import Array, kernel
-from sie.tokens import Tokens
+from sie.data.tokens import Tokens
+from sie.kernels.arrays import offsets_of
+from sie.kernels.hashing import KeyIndex, mix, name_key
+from sie.kernels.jit import Array, kernel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from sie.features.templates import EDGE
-from sie.hashing import mix, name_key
-from sie.jit import Array, inline, kernel
+from sie.kernels.hashing import mix, name_key
+from sie.kernels.jit import Array, inline, kernel
 
 
 class WordTemplates:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 
-from sie.corpus import Corpus
-from sie.entities import entities_of
+from sie.data.corpus import Corpus
+from sie.data.entities import entities_of
 from sie.formats.fields import Changes
 from sie.formats.reading import partner
 from sie.formats.source import Source

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
+from sie.data.tokens import RUN, Tokens
+from sie.data.vocabulary import Column
 from sie.errors import SieError
 from sie.formats.layout import EXTRAS, MARK, is_tag, name_columns, sample_rows
 from sie.formats.rows import NOTE, TOKEN, Rows
 from sie.formats.source import BATCH, Source
 from sie.formats.tags import spans_of
-from sie.jit import Array
-from sie.tokens import RUN, Tokens
-from sie.vocabulary import Column
+from sie.kernels.jit import Array
 
 LONGEST_DOCUMENT = 4 * BATCH
 """Characters of rows after which a document to tag is cut at a sentence's end."""

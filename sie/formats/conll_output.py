@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.formats.fields import Changes
 from sie.formats.layout import EXTRAS
 from sie.formats.strings import Strings, listed, rows
 from sie.formats.tags import tags_of
-from sie.jit import Array
+from sie.kernels.jit import Array
 
 _BREAKS = re.compile("[\t\n\r\0]")
 _CLEANED = "Changed {} tokens or tags that are empty or hold a tab or line break."

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.formats.fields import Changes, Fields
 from sie.formats.records import Records, missing
 from sie.formats.standoff import CODE_POINTS, UTF16, Document, batches

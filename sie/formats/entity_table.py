@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from sie.characters import code_points
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
+from sie.data.vocabulary import Column
 from sie.formats.fields import Changes
 from sie.formats.strings import Strings, listed, numbers, rows
-from sie.vocabulary import Column
+from sie.kernels.characters import code_points
 
 HEADER = b"document,start,end,label,text,confidence\r\n"
 

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from sie.characters import code_points
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.formats.strings import Strings, listed, numbers, rows, slices
-from sie.jit import Array
+from sie.kernels.characters import code_points
+from sie.kernels.jit import Array
 
 Changes = Counter[str]
 """What a format could not hold: a sentence with {} for its count, and that count."""

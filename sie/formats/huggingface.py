@@ -6,14 +6,14 @@ from itertools import chain
 
 import numpy as np
 
-from sie.arrays import row_numbers, row_of
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
+from sie.data.tokens import Tokens
+from sie.data.vocabulary import Column
 from sie.formats.fields import Changes
 from sie.formats.records import TOKEN_KEYS, Records, missing
 from sie.formats.strings import array, column, listed, numbers, rows
 from sie.formats.tags import spans_of, tags_of
-from sie.tokens import Tokens
-from sie.vocabulary import Column
+from sie.kernels.arrays import row_numbers, row_of
 
 TAG_KEYS = ("ner_tags", "tags", "labels", "ner", "label")
 

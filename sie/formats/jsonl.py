@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.formats.fields import Changes, Fields
 from sie.formats.records import Records, missing
 from sie.formats.standoff import Document, batches

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.formats.fields import Changes, Fields
 from sie.formats.records import Record, Records
 from sie.formats.source import Place

@@ -64,7 +64,7 @@ def without_header(text: str, numbered_tags: bool = False) -> Header | None:
 
 @lru_cache(4096)
 def is_tag(cell: str) -> bool:
-    from sie.schemes import parse_tag  # It loads Numba, which `import sie.formats` must not.
+    from sie.data.schemes import parse_tag  # It loads Numba, which `import sie.formats` must not.
 
     return parse_tag(cell) is not None
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.formats.source import Source
 from sie.formats.standoff import ANY_UNIT, Document, batches
 

@@ -11,16 +11,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sie import progress
 from sie.errors import SieError
-from sie.files import PathLike
 from sie.formats.detection import detect
 from sie.formats.names import JSON_FORMATS, SCHEME_NAMES, SUFFIXES, checked_name
 from sie.formats.source import BATCH, Source, suffix_of
+from sie.support import progress
+from sie.support.files import PathLike
 
 if TYPE_CHECKING:
-    from sie.corpus import Corpus
-    from sie.tokens import Tokens
+    from sie.data.corpus import Corpus
+    from sie.data.tokens import Tokens
 
 _MODULES = {
     **dict.fromkeys(("conll", *SCHEME_NAMES), "conll"),
@@ -47,7 +47,7 @@ def read(
     `labels` names integer tags, and `columns` the columns of a column file. Unless `annotated`
     is false, input that has no place for annotations, such as plain text, is refused.
     """
-    from sie.corpus import Corpus
+    from sie.data.corpus import Corpus
 
     like = Source(Path(), "", True, annotated, False, encoding, _listed(labels), _listed(columns))
     with _no_collection():
@@ -59,8 +59,8 @@ def read(
 
 def read_pos(path: PathLike, encoding: str | None = None) -> "Tokens":
     """A column file of words and POS tags. The tags are in `columns["pos"]`."""
+    from sie.data.tokens import Tokens
     from sie.formats import conll
-    from sie.tokens import Tokens
 
     parts = list(map(conll.read_pos, _find([path], "conll", Source(Path(), "", encoding=encoding))))
     return parts[0] if len(parts) == 1 else Tokens.concatenate(parts)
@@ -218,7 +218,7 @@ def _read(source: Source) -> Iterator["Corpus"]:
 
 def _gathered(files: list[Source], format: str | None) -> Iterator["Corpus"]:
     """The files' batches. Small texts share one, unless a pipe may keep them waiting."""
-    from sie.corpus import Corpus
+    from sie.data.corpus import Corpus
     from sie.formats.text import document
 
     sizes = [file.size for file in files]

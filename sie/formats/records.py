@@ -10,7 +10,7 @@ from typing import Any
 
 import orjson
 
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.formats.source import Place, Source
 from sie.formats.standoff import Mention
 

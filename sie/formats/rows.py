@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sie.characters import code_points
-from sie.jit import Array, kernel
-from sie.vocabulary import Column
+from sie.data.vocabulary import Column
+from sie.kernels.characters import code_points
+from sie.kernels.jit import Array, kernel
 
 BLANK, TOKEN, NOTE = range(3)
 """Kinds of line. A note starts as comments and document marks do, but may yet be a token."""

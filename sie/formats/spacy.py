@@ -11,18 +11,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sie.arrays import offsets_of, ranges, row_numbers
-from sie.characters import code_points, to_text
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
+from sie.data.spans import CharSpans, TokenSpans
+from sie.data.tokens import Tokens
+from sie.data.vocabulary import Column
 from sie.errors import SieError
 from sie.formats.fields import Changes
 from sie.formats.source import Source
 from sie.formats.strings import place
-from sie.hashing import KeyIndex
-from sie.jit import Array
-from sie.spans import Spans
-from sie.tokens import Tokens
-from sie.vocabulary import Column
+from sie.kernels.arrays import offsets_of, ranges, row_numbers
+from sie.kernels.characters import code_points, to_text
+from sie.kernels.hashing import KeyIndex
+from sie.kernels.jit import Array
 
 try:
     import srsly.msgpack
@@ -94,7 +94,7 @@ def _corpus(source: Source, saved: dict[str, Any]) -> Corpus:
         found = np.unique(np.vstack([found, np.array(grouped, np.uint64)]), axis=0)
     first, last, kinds = found[found[:, 2] != 0].T
     labels = strings(kinds.copy())
-    spans = Spans(number[first], number[last], labels.ids, tuple(labels.vocabulary.strings))
+    spans = TokenSpans(number[first], number[last], labels.ids, tuple(labels.vocabulary.strings))
     spans = spans.take(spans.start < spans.end).relabelled(tuple(sorted(spans.labels))).sorted()
     opens = np.zeros(len(kept) + 1, bool)
     opens[number[:-1][values(SENT_START) == 1]] = True
@@ -234,7 +234,7 @@ def _with_white_space(corpus: Corpus, chars: Array) -> tuple[Array, Array, Array
 
 
 def _groups(
-    spans: Spans, labels: Array, runs: Array, position: Array, sizes: Array
+    spans: CharSpans, labels: Array, runs: Array, position: Array, sizes: Array
 ) -> Iterator[bytes]:
     """Each document's packed span groups. `position` is a token's first character."""
     edges, pack = np.searchsorted(spans.start, runs), _packer()

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from sie.arrays import row_of
-from sie.characters import code_points
-from sie.corpus import Corpus
-from sie.tokeniser import Tokeniser
-from sie.vocabulary import Column
+from sie.data.corpus import Corpus
+from sie.data.vocabulary import Column
+from sie.kernels.arrays import row_of
+from sie.kernels.characters import code_points
+from sie.text.tokeniser import Tokeniser
 
 
 def with_tokens(corpus: Corpus) -> Corpus:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie.arrays import offsets_of
-from sie.characters import code_points
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
+from sie.data.spans import CharSpans
 from sie.formats.source import BATCH, Place, Source
-from sie.jit import Array
-from sie.spans import Spans
+from sie.kernels.arrays import offsets_of
+from sie.kernels.characters import code_points
+from sie.kernels.jit import Array
 
 Mention = tuple[int, int, str, str | None, Place, float | None]
 """Start, end, label, the text that the file quotes, where it does, and a confidence."""
@@ -143,7 +143,7 @@ def corpus_of(source: Source, documents: Sequence[Document]) -> Corpus:
         source.warn(f"Left out {count - len(spans)} spans that are empty or repeat another.")
     if spans:
         scores = [score for score in spans.values() if score is not None]
-        corpus.spans = Spans.of(spans, scores if len(scores) == len(spans) else None)
+        corpus.spans = CharSpans.of(spans, scores if len(scores) == len(spans) else None)
     return corpus
 
 

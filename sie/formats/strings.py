@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sie.arrays import offsets_of
-from sie.characters import code_points
-from sie.jit import Array, inline, kernel
-from sie.vocabulary import Column
+from sie.data.vocabulary import Column
+from sie.kernels.arrays import offsets_of
+from sie.kernels.characters import code_points
+from sie.kernels.jit import Array, inline, kernel
 
 _PLAIN = np.array([32 <= c < 127 and chr(c) not in '"\\' for c in range(129)])
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sie import schemes
-from sie.corpus import Corpus
+from sie.data import schemes
+from sie.data.corpus import Corpus
+from sie.data.spans import TokenSpans
+from sie.data.vocabulary import Column
 from sie.formats.fields import Changes
 from sie.formats.layout import is_tag
 from sie.formats.source import Place, Source
-from sie.jit import Array
-from sie.spans import Spans
-from sie.vocabulary import Column
+from sie.kernels.jit import Array
 
 _DROPPED = "Left out {} spans that overlap a longer one: tags cannot hold both, but JSONL can."
 _MOVED = "Changed {} spans to fit the edges of tokens and sentences. JSONL holds them as they are."
@@ -19,7 +19,7 @@ _MOVED = "Changed {} spans to fit the edges of tokens and sentences. JSONL holds
 
 def spans_of(
     source: Source, tags: Column, sentences: Array, place_of: Callable[[int], Place]
-) -> Spans:
+) -> TokenSpans:
     """Token spans. Integer tags index `source.labels`. `place_of` gives a token's place."""
     known = {str(number): name for number, name in enumerate(source.labels or ())}
     names = [known.get(tag, tag) for tag in tags.vocabulary.strings]

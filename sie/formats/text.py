@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.formats.source import LONGEST, Source
 
 

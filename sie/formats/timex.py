@@ -8,7 +8,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.formats.source import Source
 from sie.formats.standoff import Document, Mention, batches
 

@@ -9,13 +9,13 @@ from operator import itemgetter
 
 import numpy as np
 
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
+from sie.data.tokens import Tokens
+from sie.data.vocabulary import Column
 from sie.formats.layout import EXTRAS, Header, find_header, without_header
 from sie.formats.source import Source
 from sie.formats.tags import spans_of
-from sie.jit import Array
-from sie.tokens import Tokens
-from sie.vocabulary import Column
+from sie.kernels.jit import Array
 
 _ROWS = 1 << 18
 """Rows in a batch to tag, before those that finish its last sentence."""

@@ -12,14 +12,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sie import files
 from sie.errors import SieError
-from sie.files import PathLike
 from sie.formats.names import JSON_FORMATS, SCHEME_NAMES, SUFFIXES, checked_name
 from sie.formats.source import suffix_of
+from sie.support import files
+from sie.support.files import PathLike
 
 if TYPE_CHECKING:
-    from sie.corpus import Corpus
+    from sie.data.corpus import Corpus
 
 _MODULES = {
     **dict.fromkeys(("conll", *SCHEME_NAMES), "conll_output"),

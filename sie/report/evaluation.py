@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from sie.arrays import offsets_of, row_of
-from sie.characters import code_points, to_text
-from sie.corpus import Corpus
-from sie.files import PathLike, write_text
-from sie.jit import Array
+from sie.data.corpus import Corpus
+from sie.kernels.arrays import offsets_of, row_of
+from sie.kernels.characters import code_points, to_text
+from sie.kernels.jit import Array
 from sie.report.figures import data_uri, svg
 from sie.report.page import render
 from sie.scoring import Row, Scores, score
 from sie.scoring.mistakes import KINDS, Mistakes, confusion, mistakes
+from sie.support.files import PathLike, write_text
 
 if TYPE_CHECKING:
     from sie.model import Model

@@ -4,20 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from sie.arrays import row_of
-from sie.characters import KINDS, SPACE, code_points, describe
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
+from sie.data.spans import CharSpans
 from sie.errors import SieError
-from sie.jit import Array
-from sie.spans import Spans
-from sie.tokeniser.rules import BLOCKS
-from sie.tokeniser.words import kinds_of
+from sie.kernels.arrays import row_of
+from sie.kernels.characters import KINDS, SPACE, code_points, describe
+from sie.kernels.jit import Array
+from sie.text.tokeniser.rules import BLOCKS
+from sie.text.tokeniser.words import kinds_of
 
 SHOWN = 25
 """Characters quoted on each side of a difference."""
 
 
-def align(gold: Corpus, predicted: Corpus, names: tuple[str, str]) -> tuple[Spans, Spans]:
+def align(gold: Corpus, predicted: Corpus, names: tuple[str, str]) -> tuple[CharSpans, CharSpans]:
     """Both sides' spans, in characters of the gold text and without white space at their edges."""
     if predicted.text == gold.text and _trimmed(gold.text, gold.spans, predicted.spans):
         return gold.spans, predicted.spans
@@ -35,7 +35,7 @@ def align(gold: Corpus, predicted: Corpus, names: tuple[str, str]) -> tuple[Span
     )
 
 
-def _trimmed(text: str, *sides: Spans) -> bool:
+def _trimmed(text: str, *sides: CharSpans) -> bool:
     """Whether no span begins or ends with white space."""
     edges = np.concatenate([edge for spans in sides for edge in (spans.start, spans.end - 1)])
     return not _is_space(code_points(text)[edges]).any()
@@ -54,7 +54,7 @@ def _visible(corpus: Corpus) -> tuple[Array, Array]:
     return places, chars.take(places[:-1])
 
 
-def _moved(spans: Spans, source: Array, target: Array) -> Spans:
+def _moved(spans: CharSpans, source: Array, target: Array) -> CharSpans:
     start = target[source.searchsorted(spans.start)]
     last = source.searchsorted(spans.end) - 1
     end = np.where(last < 0, start, np.maximum(target[last] + 1, start))

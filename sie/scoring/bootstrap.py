@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie.corpus import Corpus
-from sie.jit import Array
-from sie.tokeniser import Tokeniser
+from sie.data.corpus import Corpus
+from sie.kernels.jit import Array
+from sie.text.tokeniser import Tokeniser
 
 ENOUGH_DOCUMENTS = 10
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie.jit import Array
-from sie.spans import Spans
+from sie.data.spans import Spans
+from sie.kernels.jit import Array
 
 
 class Matches(NamedTuple):

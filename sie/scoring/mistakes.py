@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie.jit import Array
+from sie.data.spans import Spans
+from sie.kernels.jit import Array
 from sie.scoring.matching import Matches, partners
-from sie.spans import Spans
 
 KINDS = ("missed", "spurious", "boundary", "label")
 MISSED, SPURIOUS, BOUNDARY, LABEL = range(4)

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sie.arrays import row_of
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
+from sie.data.spans import Spans
 from sie.errors import SieError
-from sie.jit import Array
+from sie.kernels.arrays import row_of
+from sie.kernels.jit import Array
 from sie.scoring import bootstrap
 from sie.scoring.alignment import align
 from sie.scoring.matching import Matches, match_exactly, match_overlapping
-from sie.spans import Spans
-from sie.tsv import to_tsv
+from sie.support.tsv import to_tsv
 
 
 class Row(NamedTuple):

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sie.errors import SieError
-from sie.files import PathLike, write_text
+from sie.support.files import PathLike, write_text
 
 PACKAGE = Path(__file__).parents[1]
 HOME = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent

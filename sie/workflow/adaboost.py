@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from sie import store
-from sie.corpus import Corpus
-from sie.engines import Examples, adaboost
+from sie.data.corpus import Corpus
+from sie.data.examples import Examples
+from sie.engines import adaboost
 from sie.engines.adaboost.learning import learn
-from sie.files import write_text
 from sie.settings import Settings
+from sie.support import store
+from sie.support.files import write_text
+from sie.support.tsv import to_tsv
 from sie.training import name_lists
-from sie.tsv import to_tsv
 from sie.workflow.job import Job
 from sie.workflow.prepared import Prepared
 

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sie.files import PathLike, write_text
 from sie.formats import input_files
+from sie.support.files import PathLike, write_text
 
 
 def digest(value: Any) -> str:

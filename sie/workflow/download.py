@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sie.errors import SieError
-from sie.files import PathLike, writing
+from sie.support.files import PathLike, writing
 from sie.workflow.catalogue import File
 
 log = logging.getLogger(__name__)

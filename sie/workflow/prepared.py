@@ -3,18 +3,19 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from sie import store
-from sie.corpus import Corpus
-from sie.engines import Engine, Examples
-from sie.files import PathLike
+from sie.data.corpus import Corpus
+from sie.data.examples import Examples
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
+from sie.engines import Engine
 from sie.model import Model
 from sie.settings import Settings
-from sie.spans import Spans
-from sie.tokeniser import Tokeniser
-from sie.tokens import Tokens
+from sie.support import store
+from sie.support.files import PathLike
+from sie.text.tokeniser import Tokeniser
 
 if TYPE_CHECKING:
-    from sie.pos import PosTagger
+    from sie.text.pos import PosTagger
 
 
 @dataclass(eq=False)
@@ -47,7 +48,7 @@ class Prepared:
 
     def tagged(self, examples: Examples) -> Examples:
         """Held-out examples with the POS tags that a model would give them."""
-        from sie.pos import with_tags
+        from sie.text.pos import with_tags
 
         tagger = self._tagger()
         tags = tagger.column(examples.tokens) if tagger else None
@@ -60,7 +61,7 @@ class Prepared:
         return Model(engine, tokeniser, self._tagger(), about(self.examples, settings))
 
     def _tagger(self) -> "PosTagger | None":
-        from sie.pos import PosTagger
+        from sie.text.pos import PosTagger
 
         return None if self.pos_tagger is None else PosTagger.restore(self.pos_tagger)
 
@@ -72,7 +73,7 @@ class Prepared:
     def load(cls, path: PathLike) -> "Prepared":
         def restore(state: dict[str, Any]) -> Prepared:
             tokens = Tokens.restore(state["examples"][0])
-            spans = Spans.restore(state["examples"][1], len(tokens))
+            spans = TokenSpans.restore(state["examples"][1], len(tokens))
             return cls(**{**state, "examples": Examples(tokens, spans)})
 
         return store.load(path, "examples", restore)

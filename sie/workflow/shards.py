@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from sie import formats
-from sie.corpus import Corpus
-from sie.files import PathLike, write_text, writing
+from sie.data.corpus import Corpus
 from sie.formats.source import BATCH
+from sie.support.files import PathLike, write_text, writing
 from sie.workflow.digests import digest, file_digests
 
 Run = tuple[str, int, int]

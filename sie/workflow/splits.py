@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from sie import formats
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
+from sie.data.rounds import merge
 from sie.errors import SieError
-from sie.rounds import merge
-from sie.tokeniser import Tokeniser
+from sie.text.tokeniser import Tokeniser
 
 
 def read_split(settings: dict[str, Any]) -> Corpus:

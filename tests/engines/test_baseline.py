@@ -1,9 +1,9 @@
 import pytest
 
 import sie
-from sie.corpus import Corpus
-from sie.spans import Spans
-from sie.tokens import Tokens
+from sie.data.corpus import Corpus
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
 
 
 @pytest.fixture(scope="module")
@@ -12,7 +12,7 @@ def model(tmp_path_factory):
     spans = [(0, 2, "LOC"), (2, 6, "ORG"), (6, 7, "LOC"), (7, 8, "PER"), (8, 9, "PER")]
     tokens = Tokens.from_lists([sentence.split() for sentence in sentences])
     path = tmp_path_factory.mktemp("baseline") / "model.sie"
-    corpus = Corpus.from_tokens(tokens, Spans.of([*spans, (9, 10, "PER")]))
+    corpus = Corpus.from_tokens(tokens, TokenSpans.of([*spans, (9, 10, "PER")]))
     sie.train(corpus, engine="baseline").save(path)
     return sie.load(path)
 

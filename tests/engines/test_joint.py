@@ -4,12 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sie
-from sie import schemes, store
-from sie.corpus import Corpus
+from sie.data import schemes
+from sie.data.corpus import Corpus
+from sie.data.tokens import Tokens
+from sie.data.vocabulary import Column
 from sie.engines.joint.abbreviations import definitions
 from sie.features.attributes import spelling
-from sie.tokens import Tokens
-from sie.vocabulary import Column
+from sie.support import store
 
 
 def corpus_of(rows):
@@ -67,7 +68,7 @@ def test_a_saved_model_gives_the_same_entities_and_confidences(model, held_out, 
 @given(st.lists(st.integers(0, 9), max_size=6))
 def test_a_document_gets_the_same_result_in_any_batch(model, held_out, numbers):
     texts = [held_out.texts()[number] for number in numbers]
-    together = sie.entities.entities_of(model.annotate(Corpus.from_texts(texts)))
+    together = sie.data.entities.entities_of(model.annotate(Corpus.from_texts(texts)))
     assert together == [model.tag(text) for text in texts]
 
 

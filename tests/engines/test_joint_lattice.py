@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from sie.engines.joint import learner
 from sie.engines.joint.lattice import likely_spans
-from sie.simd import padded
+from sie.kernels.simd import padded
 
 NOTHING = np.empty((0, 0), np.float32)
 

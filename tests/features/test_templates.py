@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sie.data.tokens import Tokens
+from sie.data.vocabulary import Column
 from sie.features.attributes import ORTHOGRAPHY, SPELLING, orthography, spelling
 from sie.features.templates import Templates
-from sie.hashing import KeyIndex
-from sie.tokens import Tokens
-from sie.vocabulary import Column
+from sie.kernels.hashing import KeyIndex
 
 PLAIN = {"word": str, "lower": str.lower, "suffix2": lambda w: w.lower()[-2:] if w[1:] else None}
 TEMPLATES = [(("word", 0),), (("suffix2", -2),), (("lower", 0), ("lower", 1))]

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import sie
-from sie.entities import entities_of
+from sie.data.entities import entities_of
 
 
 @pytest.fixture

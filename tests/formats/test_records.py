@@ -6,7 +6,7 @@ import pytest
 
 import sie
 from sie import formats
-from sie.spans import Spans
+from sie.data.spans import CharSpans
 
 TEXT, ADA = "Ask Ada now", [("PER", "Ada")]
 SPAN = {"start": 4, "end": 7, "label": "PER"}
@@ -145,7 +145,7 @@ def test_an_integer_tag_beyond_the_labels_is_refused(found):
 def written(tmp_path):
     def written(format):
         corpus = sie.Corpus.from_texts(["😀 Take 250mg"], ["n1"])
-        corpus.spans = Spans.of([(7, 10, "DOSE")], [0.75])
+        corpus.spans = CharSpans.of([(7, 10, "DOSE")], [0.75])
         sie.write(corpus, tmp_path / "out", format=format)
         return json.loads((tmp_path / "out").read_text())
 

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sie
-from sie.entities import entities_of
-from sie.spans import Spans
-from sie.tokens import Tokens
+from sie.data.entities import entities_of
+from sie.data.spans import CharSpans, TokenSpans
+from sie.data.tokens import Tokens
 
 SPACY = pytest.param("spacy", marks=pytest.mark.skipif(not find_spec("spacy"), reason="no spaCy"))
 LABELS = st.sampled_from(["PER", "work-of-art", "Größe", 'a"b'])
@@ -30,7 +30,7 @@ def documents(draw, letters=LETTERS + "   \n\r\t\u2028\x85\xa0\u0301"):
             edge = st.sampled_from(solid)
             for a, b, label in draw(st.lists(st.tuples(edge, edge, LABELS), max_size=4)):
                 spans.add((min(a, b), max(a, b) + 1, label))
-    return replace(corpus, spans=Spans.of(spans))
+    return replace(corpus, spans=CharSpans.of(spans))
 
 
 @st.composite
@@ -44,7 +44,7 @@ def sentences(draw):
             if label := draw(st.none() | LABELS | st.just("Job Title")):
                 spans.append((at, stop, label))
             at = stop
-    return sie.Corpus.from_tokens(tokens, Spans.of(spans))
+    return sie.Corpus.from_tokens(tokens, TokenSpans.of(spans))
 
 
 def through(corpus, format, name="out"):
@@ -86,7 +86,7 @@ def test_raw_text_written_as_columns_keeps_each_span_that_overlaps_no_other(corp
 def test_jsonl_is_what_the_standard_library_reads_back(texts, confidence):
     texts = [f"x{text}\udc80" for text in texts]
     corpus = sie.Corpus.from_texts(texts, texts)
-    corpus.spans = Spans.of([(0, 1, texts[0])], [confidence])
+    corpus.spans = CharSpans.of([(0, 1, texts[0])], [confidence])
     with tempfile.TemporaryDirectory() as folder:
         sie.write(corpus, Path(folder, "out.jsonl"))
         records = list(map(json.loads, Path(folder, "out.jsonl").read_text().splitlines()))

@@ -3,8 +3,8 @@
 import pytest
 
 import sie
-from sie.entities import entities_of
-from sie.spans import Spans
+from sie.data.entities import entities_of
+from sie.data.spans import CharSpans
 
 spacy = pytest.importorskip("spacy")
 from spacy.tokens import Doc, DocBin, Span  # noqa: E402
@@ -14,7 +14,9 @@ from spacy.vocab import Vocab  # noqa: E402
 def test_spacy_opens_what_is_written(tmp_path):
     texts = [" Ada  Moss\r\ntook 250mg. The ORG Bank of Rome fell.\n", "", "😀"]
     corpus = sie.Corpus.from_texts(texts, ["a", "b", "c"])
-    corpus.spans = Spans.of([(1, 10, "PERSON"), (17, 20, "dose"), (32, 44, "ORG"), (40, 44, "GPE")])
+    corpus.spans = CharSpans.of(
+        [(1, 10, "PERSON"), (17, 20, "dose"), (32, 44, "ORG"), (40, 44, "GPE")]
+    )
     sie.write(corpus, tmp_path / "a.spacy")
     docs = list(DocBin().from_disk(tmp_path / "a.spacy").get_docs(Vocab()))
     assert [doc.text for doc in docs] == texts

@@ -7,13 +7,13 @@ import pytest
 
 import sie
 from sie import formats
-from sie.spans import Spans
-from sie.tokens import Tokens
+from sie.data.spans import CharSpans
+from sie.data.tokens import Tokens
 
 
 def corpus_of(text, *spans, name="1"):
     corpus = sie.Corpus.from_texts([text], [name])
-    corpus.spans = Spans.of(spans)
+    corpus.spans = CharSpans.of(spans)
     return corpus
 
 
@@ -34,7 +34,7 @@ def test_tags_keep_a_span_inside_a_word_and_count_the_overlaps_they_lose(tmp_pat
 
 def test_a_span_that_given_tokens_cannot_hold_is_counted(tmp_path, caplog):
     corpus = sie.Corpus.from_tokens(Tokens.from_lists([["250mg", "a\nb", ""]]))
-    corpus.spans = Spans.of([(0, 3, "DOSE")])
+    corpus.spans = CharSpans.of([(0, 3, "DOSE")])
     sie.write(corpus, tmp_path / "a.conll")
     assert (tmp_path / "a.conll").read_text().endswith("250mg\tB-DOSE\na b\tO\n_\tO\n\n")
     assert "Changed 1 spans" in caplog.text

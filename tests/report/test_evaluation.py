@@ -4,9 +4,9 @@ import pytest
 from selenium.webdriver.support.select import Select
 
 import sie
+from sie.data.spans import CharSpans
 from sie.report.evaluation import by_confidence, write_page, write_report
 from sie.scoring import score
-from sie.spans import Spans
 
 TEXT = "😀 Ada Lane met 😀 Bo in New York at Acme today."
 
@@ -16,7 +16,9 @@ def scored(text, gold, predicted, confidence=None, name="1"):
 
     def corpus(spans, confidence=None):
         places = [(text.index(s), text.index(s) + len(s), label) for s, label in spans]
-        return replace(sie.Corpus.from_texts([text], [name]), spans=Spans.of(places, confidence))
+        return replace(
+            sie.Corpus.from_texts([text], [name]), spans=CharSpans.of(places, confidence)
+        )
 
     return score(corpus(gold), corpus(predicted, confidence))
 
@@ -90,7 +92,7 @@ def test_a_page_without_errors_or_entities_says_so(show):
 
 def test_100_000_errors_are_shown_a_page_at_a_time(browser, show):
     predicted = sie.Corpus.from_texts([f"{number:06} is here" for number in range(100_000)])
-    spans = Spans.of((start, start + 6, "N") for start in predicted.offsets[:-1].tolist())
+    spans = CharSpans.of((start, start + 6, "N") for start in predicted.offsets[:-1].tolist())
     texts = show(score(replace(predicted, spans=spans), predicted))
     browser.find_element("id", "more").click()
     assert texts("#count") == ["Showing 200 of 100,000."]

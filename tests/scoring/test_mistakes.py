@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sie.data.spans import CharSpans
 from sie.scoring import score_spans
 from sie.scoring.mistakes import KINDS, mistakes
-from sie.spans import Spans
 
 SPANS = st.sets(
     st.tuples(st.integers(0, 15), st.integers(1, 4), st.sampled_from("AB")).map(
@@ -14,7 +14,7 @@ SPANS = st.sets(
 
 @given(SPANS, SPANS)
 def test_every_unmatched_span_is_in_an_error_of_the_right_kind(gold, predicted):
-    matches = score_spans(Spans.of(gold), Spans.of(predicted)).matches
+    matches = score_spans(CharSpans.of(gold), CharSpans.of(predicted)).matches
     errors = mistakes(matches)
     sides = [
         [None if label < 0 else (a, b, matches.gold.labels[label]) for a, b, label in side.tolist()]

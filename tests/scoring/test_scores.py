@@ -9,11 +9,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from seqeval.metrics import classification_report
 
-from sie import Corpus, SieError, read, schemes, write
+from sie import Corpus, SieError, read, write
+from sie.data import schemes
+from sie.data.spans import CharSpans
+from sie.data.tokens import Tokens
+from sie.data.vocabulary import Column
 from sie.scoring import compare, score, score_spans
-from sie.spans import Spans
-from sie.tokens import Tokens
-from sie.vocabulary import Column
 
 TAGS = st.sampled_from(["O", "O", "B-A", "I-A", "B-B", "I-B", "I-C"])
 SPANS = st.lists(
@@ -24,7 +25,7 @@ SPANS = st.lists(
 
 
 def raw(text, *spans):
-    return replace(Corpus.from_texts([text]), spans=Spans.of(spans))
+    return replace(Corpus.from_texts([text]), spans=CharSpans.of(spans))
 
 
 def tagged(tags, words=None):
@@ -58,7 +59,7 @@ def test_nested_and_repeated_spans_score_as_sets_do(gold, predicted):
     for table, matches in (scores, tuple.__eq__), (scores.overlap, overlap):
         assert table.micro.precision == share(predicted, gold, matches)
         assert table.micro.recall == share(gold, predicted, matches)
-    assert score_spans(Spans.of(gold), Spans.of(predicted)).micro == scores.micro
+    assert score_spans(CharSpans.of(gold), CharSpans.of(predicted)).micro == scores.micro
 
 
 def test_a_label_that_was_only_predicted_has_a_row():
@@ -105,8 +106,8 @@ def test_white_space_at_the_edge_of_a_span_is_ignored():
 def test_documents_in_another_order_are_paired_by_id():
     gold = Corpus.from_texts(["Ada", "met Bo", "x"], "abc")
     predicted = Corpus.from_texts(["met Bo", "x", "Ada"], "bca")
-    gold.spans = Spans.of([(0, 3, "P"), (8, 10, "Q")])
-    predicted.spans = Spans.of([(4, 6, "Q"), (9, 12, "P")])
+    gold.spans = CharSpans.of([(0, 3, "P"), (8, 10, "Q")])
+    predicted.spans = CharSpans.of([(4, 6, "Q"), (9, 12, "P")])
     assert score(gold, predicted).micro.f1 == 100
 
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sie
-from sie.entities import entities_of
-from sie.spans import Spans
+from sie.data.entities import entities_of
+from sie.data.spans import CharSpans
 from sie.workflow import HOME
 from sie.workflow.plan import Plan
 from sie.workflow.splits import cut, read_split
@@ -47,7 +47,7 @@ def test_missing_splits_are_whole_documents_and_a_cut_dev_serves_tuning_only(spl
 def test_a_cut_loses_no_entity_and_leaves_no_side_empty(sizes, share, seed):
     corpus = sie.Corpus.from_texts(["We saw Paris today.\n\n" * size for size in sizes])
     starts = [at for at in range(len(corpus.text)) if corpus.text.startswith("Paris", at)]
-    corpus.spans = Spans.of((at, at + 5, "LOC") for at in starts)
+    corpus.spans = CharSpans.of((at, at + 5, "LOC") for at in starts)
     parts = cut(corpus, share, seed)
     found = Counter(e.text for part in parts for entities in entities_of(part) for e in entities)
     assert found == {"Paris": sum(sizes)}

@@ -57,7 +57,7 @@ def edited(path, change):
 def test_comments_and_newer_times_rerun_nothing(work):
     (work / "train.conll").touch()
     (work.home / "workflow/scripts/fit_label.py").touch()
-    with edited(work.home / "sie/corpus.py", lambda text: f"# A comment.\n{text}"):
+    with edited(work.home / "sie/data/corpus.py", lambda text: f"# A comment.\n{text}"):
         assert stale(work) == set()
 
 

@@ -4,7 +4,7 @@ import xml.etree.ElementTree as ET
 import pandas as pd
 import pytest
 
-from sie.study.design import Design
+from sie.workflow.study.design import Design
 
 HOSTILE = "=<b>$x$"
 SYSTEMS = ["none", "or_0.025", "baseline", "or_0.025_insample"]

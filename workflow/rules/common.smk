@@ -8,7 +8,7 @@ import time
 from functools import cache
 
 from sie.errors import SieError
-from sie.files import write_text
+from sie.support.files import write_text
 from sie.workflow import HOME, PACKAGE, systems
 from sie.workflow.code import code_digest
 from sie.workflow.digests import digest, size_mb

@@ -1,6 +1,6 @@
 # The filtering study: every system of the config's `study` on each of its corpora, and the report.
 
-from sie.study.design import Design
+from sie.workflow.study.design import Design
 
 
 def study_inputs(wildcards):

@@ -3,7 +3,7 @@
 from sie.engines.svm.auto import choose_epsilon
 from sie.engines.svm.counts import BoundaryCounts
 from sie.engines.svm.options import Options
-from sie.files import write_text
+from sie.support.files import write_text
 from sie.workflow.job import Job
 from sie.workflow.prepared import Prepared
 

@@ -1,8 +1,8 @@
 """Tabulates labelling accuracy on gold development entities, by feature group."""
 
 from sie.engines.adaboost.ablation import accuracy_by_group
-from sie.files import write_text
-from sie.tsv import to_tsv
+from sie.support.files import write_text
+from sie.support.tsv import to_tsv
 from sie.workflow.adaboost import held_out, settings_of
 from sie.workflow.job import Job
 from sie.workflow.prepared import Prepared

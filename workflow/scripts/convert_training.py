@@ -3,7 +3,7 @@
 import json
 
 from sie import formats
-from sie.files import write_text
+from sie.support.files import write_text
 from sie.workflow.job import Job
 from sie.workflow.prepared import Prepared
 from sie.workflow.splits import read_split

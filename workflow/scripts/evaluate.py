@@ -1,8 +1,8 @@
 """Scores the predictions."""
 
-from sie.corpus import Corpus
-from sie.files import write_text
+from sie.data.corpus import Corpus
 from sie.scoring import score
+from sie.support.files import write_text
 from sie.workflow.job import Job
 
 

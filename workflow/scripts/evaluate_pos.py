@@ -1,8 +1,8 @@
 """Scores a tagger on its POS corpus's test split."""
 
 from sie import formats
-from sie.files import write_text
-from sie.pos import PosTagger
+from sie.support.files import write_text
+from sie.text.pos import PosTagger
 from sie.workflow.job import Job
 
 

@@ -1,11 +1,11 @@
 """Scores each stage alone: F1 of unlabelled spans, and accuracy on gold spans."""
 
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.engines.adaboost import Labeller, gazetteer_of
 from sie.engines.adaboost.recognition import unlabelled
-from sie.files import write_text
 from sie.scoring import score
-from sie.tsv import to_tsv
+from sie.support.files import write_text
+from sie.support.tsv import to_tsv
 from sie.workflow.adaboost import held_out, load_stage, settings_of
 from sie.workflow.job import Job
 from sie.workflow.prepared import Prepared

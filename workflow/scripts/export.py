@@ -1,7 +1,7 @@
 """Writes a split, such as one that the workflow cut, as JSONL."""
 
 from sie import formats
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.workflow.job import Job
 
 

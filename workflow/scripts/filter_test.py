@@ -1,11 +1,11 @@
 """Filters the test data, and tabulates θ, ψ, ψ⁺ and ω for both splits."""
 
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.engines.svm.counts import BoundaryCounts
 from sie.engines.svm.filtering import Kept, filter_new
 from sie.engines.svm.statistics import rates_table
 from sie.engines.svm.stop_lists import StopLists
-from sie.files import write_text
+from sie.support.files import write_text
 from sie.workflow.job import Job
 from sie.workflow.prepared import Prepared
 

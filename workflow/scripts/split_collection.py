@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from sie.files import write_text
+from sie.support.files import write_text
 from sie.workflow import shards
 from sie.workflow.job import Job
 

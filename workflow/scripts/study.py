@@ -1,8 +1,8 @@
 """Writes the study's report."""
 
-from sie.study.design import Design
-from sie.study.report import write_report
 from sie.workflow.job import Job
+from sie.workflow.study.design import Design
+from sie.workflow.study.report import write_report
 
 
 def main(job: Job) -> None:

@@ -1,7 +1,7 @@
 """Tags the test split."""
 
 from sie import formats
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.model import load
 from sie.workflow.job import Job
 

@@ -1,8 +1,8 @@
 """Gives the training data the POS tags to learn from."""
 
-from sie import pos
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.settings import Settings
+from sie.text import pos
 from sie.workflow.job import Job
 from sie.workflow.prepared import Prepared
 

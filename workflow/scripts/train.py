@@ -1,6 +1,6 @@
 """Trains a model as `sie train` does."""
 
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
 from sie.training import train
 from sie.workflow.job import Job
 

@@ -1,7 +1,8 @@
 """Trains a tagger on a POS corpus."""
 
-from sie import formats, pos
-from sie.corpus import Corpus
+from sie import formats
+from sie.data.corpus import Corpus
+from sie.text import pos
 from sie.workflow.job import Job
 
 

@@ -4,20 +4,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sie import store
-from sie.arrays import offsets_of
-from sie.engines import Examples
+from sie.data.examples import Examples
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
 from sie.engines.adaboost import labelling, recognition
 from sie.engines.adaboost.labelling import Labeller
 from sie.engines.adaboost.learning import Task, choose, learn
 from sie.engines.adaboost.options import COLUMNS, groups_of
 from sie.engines.adaboost.recognition import Recogniser
 from sie.errors import SieError
-from sie.gazetteer import Gazetteer
-from sie.jit import Array
+from sie.features.gazetteer import Gazetteer
+from sie.kernels.arrays import offsets_of
+from sie.kernels.jit import Array
 from sie.settings import Settings
-from sie.spans import Spans
-from sie.tokens import Tokens
+from sie.support import store
 
 TAKES = ("pos", "dev", "filter", "gazetteers", "triggers")
 STAGES = {"recognition": recognition, "labelling": labelling}
@@ -41,11 +41,11 @@ class AdaBoost:
         groups = self.recogniser.features.groups + self.labeller.features.groups
         return tuple(name for name in COLUMNS if name in groups)
 
-    def find(self, tokens: Tokens, floor: float | None = None) -> Spans:
+    def find(self, tokens: Tokens, floor: float | None = None) -> TokenSpans:
         words = self.recogniser.features.lexicon.table(tokens.words.vocabulary)
         spans, found = self.recogniser.find(tokens, words)
         label, chance = self.labeller.label(tokens, words, spans)
-        return Spans(spans.start, spans.end, label, self.labels, found * chance)
+        return TokenSpans(spans.start, spans.end, label, self.labels, found * chance)
 
     def state(self) -> store.State:
         return {name: part and part.state() for name, part in vars(self).items()}

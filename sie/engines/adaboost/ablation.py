@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from sie.engines import Examples
+from sie.data.examples import Examples
 from sie.engines.adaboost import gazetteer_of, labelling
 from sie.engines.adaboost.learning import learn
 from sie.engines.adaboost.options import groups_of
-from sie.parallel import thread_map
 from sie.settings import Settings
+from sie.support.parallel import thread_map
 
 LETTERS = {"P": "pos", "C": "chunk", "g": "training_gazetteer", "G": "gazetteer", "T": "triggers"}
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from sie.engines.adaboost.matrix import Matrix
 from sie.engines.adaboost.trees import Sample, grow
-from sie.jit import Array, float_kernel, kernel
+from sie.kernels.jit import Array, float_kernel, kernel
 
 REDRAW = 8
 """Rounds that a sample serves, once the weights have settled."""

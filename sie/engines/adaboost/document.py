@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from sie.arrays import offsets_of, ranges
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
 from sie.engines.adaboost.entity_features import sequences
 from sie.engines.adaboost.lexicon import WORD_ATTRIBUTES
-from sie.hashing import START, KeyIndex
-from sie.jit import Array, kernel
-from sie.spans import Spans
-from sie.tokens import Tokens
+from sie.kernels.arrays import offsets_of, ranges
+from sie.kernels.hashing import START, KeyIndex
+from sie.kernels.jit import Array, kernel
 
 # The group "document" of a stored model means these values: a change is a new group.
 _REACH = 1000  # tokens
@@ -30,7 +30,7 @@ def casing(tokens: Tokens, words: Array) -> Array:
     return _casing(tokens.words.ids, tokens.sentences, position, folded, words)
 
 
-def vote(tokens: Tokens, words: Array, spans: Spans, scores: Array) -> Array:
+def vote(tokens: Tokens, words: Array, spans: TokenSpans, scores: Array) -> Array:
     """Mixes each span's scores with the mean of those of its name nearby, in any letter case.
 
     A name of one word also hears the longer names that end with it, as "Jones" does "Mary Jones".

@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from sie import store
-from sie.arrays import offsets_of, ranges
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
+from sie.data.vocabulary import Column
 from sie.engines.adaboost.lexicon import (
     AFFIXES,
     WINDOW,
@@ -19,13 +20,12 @@ from sie.engines.adaboost.lexicon import (
 )
 from sie.engines.adaboost.options import COLUMNS, GROUPS
 from sie.features.attributes import SPELLING, spelling
+from sie.features.gazetteer import Gazetteer
 from sie.features.templates import Templates
-from sie.gazetteer import Gazetteer
-from sie.hashing import START, mix, name_key
-from sie.jit import Array, kernel
-from sie.spans import Spans
-from sie.tokens import Tokens
-from sie.vocabulary import Column
+from sie.kernels.arrays import offsets_of, ranges
+from sie.kernels.hashing import START, mix, name_key
+from sie.kernels.jit import Array, kernel
+from sie.support import store
 
 BAG = 5
 _BATCH = 4096
@@ -67,7 +67,7 @@ class EntityFeatures:
         return found
 
     def keys(
-        self, tokens: Tokens, words: Array, spans: Spans
+        self, tokens: Tokens, words: Array, spans: TokenSpans
     ) -> Iterator[tuple[Array, Array, Array, Array]]:
         """A batch at a time: the spans' starts and ends, and pairs of a span and a key, or 0."""
         lists = {name: _token_labels(names, tokens) for name, names in self._lists.items()}

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie import store
+from sie.data.tokens import Tokens
 from sie.engines.adaboost.boosting import Booster
 from sie.engines.adaboost.matrix import Rows
 from sie.engines.adaboost.options import MAX_DEPTH
-from sie.hashing import KeyIndex, name_key
-from sie.jit import Array, float_kernel, kernel
-from sie.tokens import Tokens
+from sie.kernels.hashing import KeyIndex, name_key
+from sie.kernels.jit import Array, float_kernel, kernel
+from sie.support import store
 
 HISTORY = 3
 """Tokens on the left whose classes are features."""

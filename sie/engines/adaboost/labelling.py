@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from sie import store
-from sie.arrays import ranges
-from sie.engines import Examples
+from sie.data.examples import Examples
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
 from sie.engines.adaboost.document import vote
 from sie.engines.adaboost.entity_features import EntityFeatures
 from sie.engines.adaboost.forest import Forest, Items, gold_history, winners
@@ -17,12 +17,12 @@ from sie.engines.adaboost.lexicon import Lexicon
 from sie.engines.adaboost.matrix import Matrix, Rows
 from sie.engines.adaboost.options import Options, groups_of
 from sie.errors import SieError
-from sie.gazetteer import Gazetteer
-from sie.hashing import KeyIndex
-from sie.jit import Array
+from sie.features.gazetteer import Gazetteer
+from sie.kernels.arrays import ranges
+from sie.kernels.hashing import KeyIndex
+from sie.kernels.jit import Array
 from sie.settings import Settings
-from sie.spans import Spans
-from sie.tokens import Tokens
+from sie.support import store
 
 DEFAULT = Size(depth=4, rounds=1500)
 FOLDS = 10
@@ -35,7 +35,7 @@ class Labeller:
     features: EntityFeatures
     forest: Forest
 
-    def label(self, tokens: Tokens, words: Array, spans: Spans) -> tuple[Array, Array]:
+    def label(self, tokens: Tokens, words: Array, spans: TokenSpans) -> tuple[Array, Array]:
         """Each span's label, and the chance that it is right."""
         if len(self.labels) == 1 or not len(spans):
             return np.zeros(len(spans), np.int32), np.ones(len(spans), np.float32)

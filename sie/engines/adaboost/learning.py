@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sie import progress
-from sie.engines import Examples
+from sie.data.examples import Examples
 from sie.engines.adaboost.boosting import Booster
 from sie.engines.adaboost.forest import Forest
 from sie.engines.adaboost.matrix import Matrix
 from sie.engines.adaboost.options import MAX_DEPTH, Options
-from sie.jit import Array
-from sie.parallel import thread_map
+from sie.kernels.jit import Array
+from sie.support import progress
+from sie.support.parallel import thread_map
 
 log = logging.getLogger(__name__)
 

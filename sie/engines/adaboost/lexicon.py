@@ -6,15 +6,15 @@ from functools import cache
 
 import numpy as np
 
-from sie import store
-from sie.arrays import ranges
-from sie.engines import Examples
+from sie.data.examples import Examples
+from sie.data.tokens import Tokens
+from sie.data.vocabulary import Column, Vocabulary
 from sie.features.attributes import ORTHOGRAPHY, SPELLING, orthography, spelling
 from sie.features.templates import Template
-from sie.hashing import KeyIndex
-from sie.jit import Array, kernel
-from sie.tokens import Tokens
-from sie.vocabulary import Column, Vocabulary
+from sie.kernels.arrays import ranges
+from sie.kernels.hashing import KeyIndex
+from sie.kernels.jit import Array, kernel
+from sie.support import store
 
 WINDOW = 3
 FUNCTIONAL_COUNT = 3

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie.arrays import join_offsets, offsets_of
-from sie.hashing import START, mix
-from sie.jit import Array, kernel
+from sie.kernels.arrays import join_offsets, offsets_of
+from sie.kernels.hashing import START, mix
+from sie.kernels.jit import Array, kernel
 
 
 class Rows(NamedTuple):

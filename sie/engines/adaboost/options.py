@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sie.data.tokens import Tokens
 from sie.errors import SieError
 from sie.settings import Settings
-from sie.tokens import Tokens
 
 MAX_DEPTH = 4
 COLUMNS = ("pos", "lemma", "chunk")

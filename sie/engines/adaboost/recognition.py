@@ -6,9 +6,9 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from sie import filters, store
-from sie.arrays import ranges
-from sie.engines import Examples
+from sie.data.examples import Examples
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
 from sie.engines.adaboost.document import casing
 from sie.engines.adaboost.forest import NONE, Forest, Items, gold_history, winners
 from sie.engines.adaboost.learning import Size, Task
@@ -22,13 +22,14 @@ from sie.engines.adaboost.lexicon import (
 )
 from sie.engines.adaboost.matrix import Matrix, Rows
 from sie.engines.adaboost.options import GROUPS, Options, groups_of
+from sie.features import filters
+from sie.features.gazetteer import Gazetteer
 from sie.features.templates import Templates
-from sie.gazetteer import Gazetteer
-from sie.hashing import KeyIndex
-from sie.jit import Array, kernel
+from sie.kernels.arrays import ranges
+from sie.kernels.hashing import KeyIndex
+from sie.kernels.jit import Array, kernel
 from sie.settings import Settings
-from sie.spans import Spans
-from sie.tokens import Tokens
+from sie.support import store
 
 BEGIN, INSIDE, OUTSIDE = range(3)
 DEFAULT = Size(depth=4, rounds=2000)
@@ -79,7 +80,7 @@ class Recogniser:
     features: Features
     forest: Forest
 
-    def find(self, tokens: Tokens, words: Array) -> tuple[Spans, Array]:
+    def find(self, tokens: Tokens, words: Array) -> tuple[TokenSpans, Array]:
         """Unlabelled spans, and their chances: from the closest call of their tags and the next."""
         stop = self.features.stop_words.find(tokens.words.vocabulary.keys)
         at = np.flatnonzero((stop < 0)[tokens.words.ids])
@@ -89,9 +90,9 @@ class Recogniser:
         )
         tags, leads = winners(self.forest.classify(tokens, batches, INSIDE))
         start, end, lead = _spans(at, tags, leads)
-        return Spans(start, end, np.zeros(len(start), np.int32), UNLABELLED), self.forest.chance(
-            lead
-        )
+        return TokenSpans(
+            start, end, np.zeros(len(start), np.int32), UNLABELLED
+        ), self.forest.chance(lead)
 
     def score(self, gold: Examples) -> float:
         """The F1 of unlabelled spans, in percent."""
@@ -152,11 +153,11 @@ def prepare(data: Examples, settings: Settings, gazetteer: Gazetteer | None) -> 
     )
 
 
-def unlabelled(spans: Spans) -> Spans:
-    return Spans(spans.start, spans.end, np.zeros_like(spans.label), UNLABELLED)
+def unlabelled(spans: TokenSpans) -> TokenSpans:
+    return TokenSpans(spans.start, spans.end, np.zeros_like(spans.label), UNLABELLED)
 
 
-def tags_of(spans: Spans, size: int) -> Array:
+def tags_of(spans: TokenSpans, size: int) -> Array:
     tags = np.full(size, OUTSIDE, np.int32)
     tags[ranges(spans.start, spans.end)] = INSIDE
     tags[spans.start] = BEGIN

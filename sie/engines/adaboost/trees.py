@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sie.engines.adaboost.matrix import Rows
-from sie.jit import Array, float_kernel, kernel
+from sie.kernels.jit import Array, float_kernel, kernel
 
 _UNIT = 2.0**30  # Weights are counted as int32 shares of this, so that subtraction is exact.
 

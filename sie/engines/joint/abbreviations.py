@@ -6,9 +6,9 @@ words before the bracket, the first of them at the start of a word.
 
 import numpy as np
 
-from sie.characters import KINDS, LOWER_CASE, UNCASED, UPPER
-from sie.jit import Array, inline, kernel
-from sie.tokens import Tokens
+from sie.data.tokens import Tokens
+from sie.kernels.characters import KINDS, LOWER_CASE, UNCASED, UPPER
+from sie.kernels.jit import Array, inline, kernel
 
 _LETTERS = 10
 _SHORT_TOKENS = 5

@@ -10,8 +10,8 @@ from sie.engines.joint.dense import stretches
 from sie.engines.joint.evidence import MENTIONS, REACH, chain
 from sie.engines.joint.features import FOLDED, LOWER, SHAPE, SUFFIX, Reading
 from sie.features.templates import EDGE
-from sie.hashing import START, KeyIndex, mix
-from sie.jit import Array, float_kernel, inline, kernel
+from sie.kernels.hashing import START, KeyIndex, mix
+from sie.kernels.jit import Array, float_kernel, inline, kernel
 
 NEARBY = 150
 """Tokens on each side whose entities give a span's topic."""

@@ -10,7 +10,7 @@ is int32 [instances, PLACES] into `vectors`. In a model without vectors all thre
 import numpy as np
 
 from sie.features.words import word_at
-from sie.jit import Array, float_kernel, inline, kernel
+from sie.kernels.jit import Array, float_kernel, inline, kernel
 
 PLACES = 3
 _AROUND = (0, 3, 15)

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sie import store
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
 from sie.engines.joint.candidates import describe
 from sie.engines.joint.dense import PLACES
 from sie.engines.joint.features import Extractor
 from sie.engines.joint.lattice import Lattice
 from sie.engines.joint.rescorer import TIES, Rescorer
 from sie.engines.joint.screen import Screen
-from sie.hashing import KeyIndex
-from sie.jit import Array, kernel
-from sie.simd import aligned_zeros, padded
-from sie.spans import Spans
-from sie.tokens import Tokens
+from sie.kernels.hashing import KeyIndex
+from sie.kernels.jit import Array, kernel
+from sie.kernels.simd import aligned_zeros, padded
+from sie.support import store
 
 STEP = 2.0**-8
 """Weights are multiples of this, and are stored as int16."""
@@ -36,11 +36,11 @@ class Joint:
     columns: tuple[str, ...] = ()
 
     @property
-    def _nothing(self) -> Spans:
+    def _nothing(self) -> TokenSpans:
         edges = np.empty(0, np.int64)
-        return Spans(edges, edges, np.empty(0, np.int32), self.labels, np.empty(0, np.float32))
+        return TokenSpans(edges, edges, np.empty(0, np.int32), self.labels, np.empty(0, np.float32))
 
-    def find(self, tokens: Tokens, floor: float | None = None) -> Spans:
+    def find(self, tokens: Tokens, floor: float | None = None) -> TokenSpans:
         reading = self.extractor.read(tokens, self.index.find)
         at = self.screen.kept(reading, self.extractor.screen_shifts)
         if not len(at):
@@ -74,10 +74,12 @@ class Joint:
 
 def decide(
     start: Array, end: Array, chances: Array, labels: tuple[str, ...], least: float
-) -> Spans:
+) -> TokenSpans:
     """The spans with a label that likely, best first, without overlaps."""
     which, label, confidence = _best(chances, float(least))
-    return Spans(start[which], end[which], label, labels, confidence).without_overlaps(confidence)
+    return TokenSpans(start[which], end[which], label, labels, confidence).without_overlaps(
+        confidence
+    )
 
 
 @kernel

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from sie.characters import KINDS, LOWER, UPPER
+from sie.data.tokens import Tokens
 from sie.features.templates import EDGE
-from sie.hashing import KeyIndex
-from sie.jit import Array, kernel
-from sie.tokens import Tokens
+from sie.kernels.characters import KINDS, LOWER, UPPER
+from sie.kernels.hashing import KeyIndex
+from sie.kernels.jit import Array, kernel
 
 REACH = 600
 """Mentions further apart than this many tokens are not linked, which serves files without marks."""

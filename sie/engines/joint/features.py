@@ -6,18 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie import schemes, store
-from sie.arrays import ranges
+from sie.data import schemes
+from sie.data.tokens import Tokens
 from sie.engines.joint.abbreviations import definitions
 from sie.engines.joint.dense import PLACES, windows
 from sie.engines.joint.evidence import EVIDENCE, evidence, links
 from sie.features.attributes import SPELLING, TRIGRAMS, spelling, trigrams
+from sie.features.gazetteer import Gazetteer
 from sie.features.templates import Templates
+from sie.features.vectors.table import Vectors
 from sie.features.words import WordTemplates, add_features
-from sie.gazetteer import Gazetteer
-from sie.jit import Array, kernel
-from sie.tokens import Tokens
-from sie.vectors.table import Vectors
+from sie.kernels.arrays import ranges
+from sie.kernels.jit import Array, kernel
+from sie.support import store
 
 # "a@-1 b@0" joins attribute a of the previous token with attribute b of this one.
 SCREEN = (

@@ -12,8 +12,8 @@ import numpy as np
 from sie.engines.joint.dense import scores_of
 from sie.engines.joint.features import Instances
 from sie.engines.joint.linear import exp, total
-from sie.jit import Array, float_kernel, inline
-from sie.simd import LANES, load, prefetch, save
+from sie.kernels.jit import Array, float_kernel, inline
+from sie.kernels.simd import LANES, load, prefetch, save
 
 FIRST, INNER, LAST, LONE = range(4)
 FLOOR = 0.02

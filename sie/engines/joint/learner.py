@@ -7,8 +7,8 @@ from sie.engines.joint.features import Instances
 from sie.engines.joint.lattice import Lattice, marginals, sweep, workspace
 from sie.engines.joint.linear import descend, exp, thin, total
 from sie.engines.joint.options import Options
-from sie.jit import Array, float_kernel
-from sie.simd import LANES, aligned_zeros, load, padded, prefetch, save, spread
+from sie.kernels.jit import Array, float_kernel
+from sie.kernels.simd import LANES, aligned_zeros, load, padded, prefetch, save, spread
 
 # The margin by which the right state has to win: in an entity, and outside one.
 MISS, SPURIOUS = 2.5, 1.3

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from sie.jit import Array, inline
-from sie.simd import LANES, greater, lesser, load, save, spread
+from sie.kernels.jit import Array, inline
+from sie.kernels.simd import LANES, greater, lesser, load, save, spread
 
 LIMIT = 40.0
 """Scores are cut off at plus and minus this, so that their exponentials fit float32."""

@@ -7,8 +7,8 @@ import numpy as np
 from sie.engines.joint.engine import Joint, restore
 from sie.engines.joint.features import Instances
 from sie.engines.joint.screen import Screen
-from sie.hashing import KeyIndex
-from sie.jit import Array, kernel
+from sie.kernels.hashing import KeyIndex
+from sie.kernels.jit import Array, kernel
 
 _NEGLIGIBLE = 0.04
 

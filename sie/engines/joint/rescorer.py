@@ -12,8 +12,8 @@ import numpy as np
 from sie.engines.joint.candidates import VOICES, Candidates
 from sie.engines.joint.dense import PLACES, add_scores, pool, step_down
 from sie.engines.joint.linear import LIMIT, descend, thin, total
-from sie.jit import Array, float_kernel
-from sie.simd import LANES, aligned_zeros, padded, save, spread
+from sie.kernels.jit import Array, float_kernel
+from sie.kernels.simd import LANES, aligned_zeros, padded, save, spread
 
 TIES = 4 + 3 * VOICES
 """Weights that all labels share: on the lattice's own probabilities, and three on each voice."""

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie import filters
+from sie.data.tokens import Tokens
 from sie.engines.joint.features import Reading
 from sie.engines.joint.linear import descend, exp, total
+from sie.features import filters
 from sie.features.words import add_features, word_at
-from sie.jit import Array, float_kernel, kernel
-from sie.simd import LANES, aligned_zeros, load, save, spread
-from sie.tokens import Tokens
+from sie.kernels.jit import Array, float_kernel, kernel
+from sie.kernels.simd import LANES, aligned_zeros, load, save, spread
 
 FOLDS = LANES - 1
 """One pass trains a model a lane: one without each fold, and the last on everything."""

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from sie import progress, schemes
-from sie.arrays import offsets_of, ranges
-from sie.engines import Examples
+from sie.data import schemes
+from sie.data.examples import Examples
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
 from sie.engines.joint import learner, screen
 from sie.engines.joint.candidates import describe
 from sie.engines.joint.engine import Joint, decide
@@ -16,14 +17,14 @@ from sie.engines.joint.lattice import Lattice
 from sie.engines.joint.options import Options
 from sie.engines.joint.pruning import compacted, without_rare
 from sie.engines.joint.rescorer import Rescorer
-from sie.gazetteer import Gazetteer
-from sie.hashing import KeyIndex
-from sie.jit import Array
-from sie.parallel import thread_map
+from sie.features.gazetteer import Gazetteer
+from sie.kernels.arrays import offsets_of, ranges
+from sie.kernels.hashing import KeyIndex
+from sie.kernels.jit import Array
 from sie.scoring import score_spans
 from sie.settings import Settings
-from sie.spans import Spans
-from sie.tokens import Tokens
+from sie.support import progress
+from sie.support.parallel import thread_map
 
 EPSILON = 0.0002
 _BLOCKS = 4 * screen.FOLDS
@@ -94,7 +95,7 @@ def _lattices(
 def _extractor(settings: Settings) -> Extractor:
     vectors = None
     if settings.vectors:
-        from sie.vectors.cache import load_vectors
+        from sie.features.vectors.cache import load_vectors
 
         vectors = load_vectors(settings.vectors)
     return Extractor.of(Gazetteer.of(settings.gazetteers) if settings.gazetteers else None, vectors)
@@ -109,7 +110,7 @@ def _blocks(tokens: Tokens) -> Array:
     )
 
 
-def _whole_entities(kept: Array, spans: Spans) -> Array:
+def _whole_entities(kept: Array, spans: TokenSpans) -> Array:
     """The positions kept, less the entities that a filter broke: they are beyond learning."""
     dropped = offsets_of(~kept)
     broken = spans.take(dropped[spans.end] > dropped[spans.start])
@@ -118,7 +119,7 @@ def _whole_entities(kept: Array, spans: Spans) -> Array:
 
 
 def _second_pass(
-    reading: Reading, proposals: list, gold: Spans, random: np.random.Generator
+    reading: Reading, proposals: list, gold: TokenSpans, random: np.random.Generator
 ) -> tuple[KeyIndex, Rescorer, float]:
     """The span features, the rescorer, and the threshold on its confidence."""
     index, width = KeyIndex(), reading.vectors.shape[1]

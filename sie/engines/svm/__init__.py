@@ -8,9 +8,10 @@ number `2 * label` for first tokens and `2 * label + 1` for last ones.
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sie.engines import Engine, Examples
+    from sie.data.examples import Examples
+    from sie.engines import Engine
     from sie.settings import Settings
-    from sie.store import State
+    from sie.support.store import State
 
 TAKES = ("pos", "filter")
 

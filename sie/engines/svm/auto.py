@@ -5,14 +5,14 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from sie.corpus import Corpus
-from sie.engines import Examples
+from sie.data.corpus import Corpus
+from sie.data.examples import Examples
+from sie.data.spans import TokenSpans
 from sie.engines.svm.counts import BoundaryCounts
 from sie.engines.svm.options import Options
 from sie.engines.svm.pipeline import run_stages
 from sie.scoring import score_spans
 from sie.settings import Settings
-from sie.spans import Spans
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def choose_epsilon(
 ) -> Choice:
     """Each of the folds of `counts` is tagged by an engine that learnt from the others."""
     corpus = Corpus.from_tokens(*data)
-    found: dict[float, list[Spans]] = {epsilon: [] for epsilon in sorted(epsilons)}
+    found: dict[float, list[TokenSpans]] = {epsilon: [] for epsilon in sorted(epsilons)}
     gold = []
     for fold in np.unique(counts.folds):
         rest, own = (
@@ -62,9 +62,9 @@ def choose_epsilon(
     if not gold:  # Too little data to hold any out, so filter as little as is allowed.
         return Choice({min(epsilons): 0.0}, within)
     shifts = np.arange(len(gold)) * len(data.tokens)
-    all_gold = Spans.concatenate(gold, shifts)
+    all_gold = TokenSpans.concatenate(gold, shifts)
     f1 = {
-        epsilon: score_spans(all_gold, Spans.concatenate(parts, shifts)).micro.f1
+        epsilon: score_spans(all_gold, TokenSpans.concatenate(parts, shifts)).micro.f1
         for epsilon, parts in found.items()
     }
     return Choice(f1, within)

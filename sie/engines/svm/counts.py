@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sie.engines import Examples
+from sie.data.examples import Examples
+from sie.data.spans import TokenSpans
 from sie.engines.svm.stage import Array, Stage
-from sie.filters import FOLDS, Counts
-from sie.spans import Spans
+from sie.features.filters import FOLDS, Counts
 
 BOUNDARIES = ("begin", "end")
 
@@ -39,7 +39,7 @@ def count_words(data: Examples, seed: int = 0, folds: int = FOLDS) -> BoundaryCo
     return BoundaryCounts(list(spans.labels), words, dealt, total, positive)
 
 
-def positive_tokens(spans: Spans) -> list[Array]:
+def positive_tokens(spans: TokenSpans) -> list[Array]:
     """Each task's positive tokens. A lone token is both a first and a last one."""
     edges = (spans.start, spans.end - 1)
     return [at[spans.label == label] for label in range(len(spans.labels)) for at in edges]

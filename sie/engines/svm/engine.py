@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sie import store
-from sie.arrays import offsets_of
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
 from sie.engines.svm.classifiers import LabelWeights
 from sie.engines.svm.extractor import compiled, reads_pos, tables
 from sie.engines.svm.instances import Instances
 from sie.engines.svm.matcher import Boundaries, Matcher
 from sie.engines.svm.stop_lists import StopLists
 from sie.features.templates import Templates
-from sie.hashing import KeyIndex
-from sie.jit import Array, kernel
-from sie.spans import Spans
-from sie.tokens import Tokens
+from sie.kernels.arrays import offsets_of
+from sie.kernels.hashing import KeyIndex
+from sie.kernels.jit import Array, kernel
+from sie.support import store
 
 SLOPE = 4.0
 
@@ -49,7 +49,7 @@ class SvmEngine:
     def columns(self) -> tuple[str, ...]:
         return ("pos",) if reads_pos(self.templates) else ()
 
-    def find(self, tokens: Tokens, floor: float | None = None) -> Spans:
+    def find(self, tokens: Tokens, floor: float | None = None) -> TokenSpans:
         return self.matcher.match(self.boundaries(tokens), tokens.sentences)
 
     def boundaries(self, tokens: Tokens) -> Boundaries:
@@ -98,7 +98,7 @@ class SvmEngine:
 
 
 def assemble(
-    spans: Spans,
+    spans: TokenSpans,
     lists: StopLists,
     instances: Instances,
     fitted: Sequence[LabelWeights],

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sie.data.tokens import Tokens
 from sie.features.attributes import ORTHOGRAPHY, SPELLING, orthography, spelling
 from sie.features.templates import NO_TOKEN_TABLE, Template, Templates
-from sie.jit import Array
-from sie.tokens import Tokens
+from sie.kernels.jit import Array
 
 _SPELT = ("word", "prefix3", "prefix5", "suffix2", "suffix3", "suffix4", "long_shape")
 

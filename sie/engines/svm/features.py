@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from sie.data.tokens import Tokens
 from sie.engines.svm.extractor import compiled, default_templates, tables
 from sie.engines.svm.filtering import Kept
 from sie.engines.svm.instances import Instances
-from sie.hashing import KeyIndex
-from sie.tokens import Tokens
+from sie.kernels.hashing import KeyIndex
 
 
 def extract_features(tokens: Tokens, kept: Kept) -> Instances:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sie.engines import Examples
+from sie.data.examples import Examples
 from sie.engines.svm.counts import BoundaryCounts, positive_tokens
 from sie.engines.svm.stage import Array, Stage
 from sie.engines.svm.stop_lists import StopLists
-from sie.hashing import KeyIndex
+from sie.kernels.hashing import KeyIndex
 
 
 @dataclass(eq=False)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie import store
-from sie.arrays import ranges, row_of
-from sie.jit import Array
-from sie.spans import Spans
+from sie.data.spans import TokenSpans
+from sie.kernels.arrays import ranges, row_of
+from sie.kernels.jit import Array
+from sie.support import store
 
 UNSEEN = 0.1
 """What a length that training never showed counts for, in entities."""
@@ -36,13 +36,13 @@ class Matcher:
     reach: int = 16
 
     @classmethod
-    def learn(cls, spans: Spans) -> "Matcher":
+    def learn(cls, spans: TokenSpans) -> "Matcher":
         lengths = spans.end - spans.start
         counts = np.full((len(spans.labels), lengths.max() + BEYOND), UNSEEN)
         np.add.at(counts, (spans.label, lengths - 1), 1)
         return cls(spans.labels, (counts / counts.sum(axis=1, keepdims=True)).astype(np.float32))
 
-    def pairs(self, found: Boundaries, sentences: Array) -> tuple[Spans, Array]:
+    def pairs(self, found: Boundaries, sentences: Array) -> tuple[TokenSpans, Array]:
         """Candidate spans, and each one's begin confidence × end confidence × P(length).
 
         A span's own confidence is the geometric mean of its boundaries'.
@@ -60,9 +60,11 @@ class Matcher:
         label = (task[begin] // 2).astype(np.int32)
         both = confidence[begin] * confidence[end]
         prior = self.lengths[label, token[end] - token[begin]]
-        return Spans(token[begin], token[end] + 1, label, self.labels, np.sqrt(both)), both * prior
+        return TokenSpans(
+            token[begin], token[end] + 1, label, self.labels, np.sqrt(both)
+        ), both * prior
 
-    def match(self, found: Boundaries, sentences: Array) -> Spans:
+    def match(self, found: Boundaries, sentences: Array) -> TokenSpans:
         """Among overlapping or nested pairs, the highest score wins."""
         spans, scores = self.pairs(found, sentences)
         order = np.argsort(spans.start, kind="stable")

@@ -1,7 +1,6 @@
 """All the stages in one process. The workflow runs the same functions as cached jobs."""
 
-from sie import progress
-from sie.engines import Examples
+from sie.data.examples import Examples
 from sie.engines.svm.classifiers import fit_label
 from sie.engines.svm.counts import count_words
 from sie.engines.svm.engine import SvmEngine, assemble
@@ -10,6 +9,7 @@ from sie.engines.svm.filtering import filter_training
 from sie.engines.svm.options import DEFAULT_FILTER, Options
 from sie.engines.svm.stop_lists import choose_stop_lists
 from sie.settings import Settings
+from sie.support import progress
 
 
 def run_stages(data: Examples, settings: Settings) -> SvmEngine:

@@ -4,11 +4,11 @@ from typing import Any, Self
 
 from numpy.typing import NDArray
 
-from sie import store
-from sie.files import PathLike
+from sie.support import store
+from sie.support.files import PathLike
 
 Array = NDArray[Any]
-"""As in `sie.jit`, whose import of Numba a job that only fits SVMs should not pay for."""
+"""As in `sie.kernels.jit`, whose import of Numba a job that only fits SVMs should not pay for."""
 
 
 class Stage:

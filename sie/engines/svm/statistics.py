@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
+from sie.data.tokens import Tokens
 from sie.engines.svm.counts import BOUNDARIES, BoundaryCounts
 from sie.engines.svm.filtering import Kept
 from sie.engines.svm.stop_lists import StopLists
-from sie.files import PathLike, write_text
-from sie.tokens import Tokens
-from sie.tsv import to_tsv
+from sie.support.files import PathLike, write_text
+from sie.support.tsv import to_tsv
 
 
 def rates_table(counts: BoundaryCounts, lists: StopLists, splits: dict[str, Kept]) -> str:

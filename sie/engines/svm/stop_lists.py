@@ -6,7 +6,7 @@ import numpy as np
 
 from sie.engines.svm.counts import BoundaryCounts
 from sie.engines.svm.stage import Array, Stage
-from sie.filters import SMOOTHING, WordScores
+from sie.features.filters import SMOOTHING, WordScores
 
 
 @dataclass(eq=False)

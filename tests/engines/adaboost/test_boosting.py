@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sie.data.tokens import Tokens
 from sie.engines.adaboost.boosting import Booster
 from sie.engines.adaboost.forest import Forest, Items
 from sie.engines.adaboost.matrix import Matrix, Rows
-from sie.tokens import Tokens
 
 
 def rows_of(x):

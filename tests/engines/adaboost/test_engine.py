@@ -4,16 +4,18 @@ import numpy as np
 import pytest
 
 import sie
-from sie import SieError, store
-from sie.corpus import Corpus
-from sie.engines import Examples, adaboost
+from sie import SieError
+from sie.data.corpus import Corpus
+from sie.data.examples import Examples
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
+from sie.data.vocabulary import Column
+from sie.engines import adaboost
 from sie.engines.adaboost.ablation import accuracy_by_group
 from sie.engines.adaboost.lexicon import WORD_ATTRIBUTES, Lexicon
 from sie.engines.adaboost.options import GROUPS
 from sie.settings import Settings
-from sie.spans import Spans
-from sie.tokens import Tokens
-from sie.vocabulary import Column
+from sie.support import store
 
 
 def examples(*sentences):
@@ -27,7 +29,7 @@ def examples(*sentences):
             spans += [(at, at + len(words), label)] * bool(label)
             lists[-1] += words
             at += len(words)
-    return Examples(Tokens.from_lists(lists), Spans.of(spans))
+    return Examples(Tokens.from_lists(lists), TokenSpans.of(spans))
 
 
 def train(data, dev=None, options=(), **keywords):

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sie
-from sie import store
-from sie.corpus import Corpus
+from sie.data.corpus import Corpus
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
 from sie.engines import svm
-from sie.spans import Spans
-from sie.tokens import Tokens
+from sie.support import store
 
 SENTENCES = st.lists(st.lists(st.sampled_from(["in", "Paris", "Mr", "Lee", "é", "."]), max_size=5))
 
@@ -67,7 +67,9 @@ def test_a_sentence_of_100_000_tokens_is_tagged_to_its_end(model, test_set):
 def test_names_that_occur_once_are_learnt(text, metric):
     sentences = [sentence.split() for sentence in text.split("|")]
     tokens = Tokens.from_lists(sentences)
-    corpus = Corpus.from_tokens(tokens, Spans.of((at, at + 1, "P") for at in tokens.sentences[:-1]))
+    corpus = Corpus.from_tokens(
+        tokens, TokenSpans.of((at, at + 1, "P") for at in tokens.sentences[:-1])
+    )
     assert sie.train(corpus, engine="svm", filter=metric).evaluate(corpus).micro.f1 == 100
 
 
@@ -76,7 +78,7 @@ def test_names_that_occur_once_are_learnt(text, metric):
 def test_any_tiny_corpus_gives_a_model_that_opens(sentences, metric, epsilon, cross_fit):
     tokens = Tokens.from_lists([["Ann", "Lee"], *sentences])
     tokens.columns["pos"] = tokens.words
-    corpus = Corpus.from_tokens(tokens, Spans.of([(0, 1, "A"), (1, 2, "B")]))
+    corpus = Corpus.from_tokens(tokens, TokenSpans.of([(0, 1, "A"), (1, 2, "B")]))
     model = sie.train(corpus, engine="svm", filter=metric, epsilon=epsilon, cross_fit=cross_fit)
     opened = store.loads(store.dumps(model.state(), "model"), "model", sie.Model.restore, "")
     assert opened.tag(corpus.text) == model.tag(corpus.text)

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sie.data.spans import TokenSpans
 from sie.engines.svm.matcher import Boundaries, Matcher
-from sie.spans import Spans
 
 
 def boundaries(rows):
@@ -21,13 +21,13 @@ def test_the_paper_s_example_chooses_kappa_b_enhancer():
 
 
 def test_a_length_unseen_in_training_can_be_found():
-    matcher = Matcher.learn(Spans.of([(0, 1, "A")]))
+    matcher = Matcher.learn(TokenSpans.of([(0, 1, "A")]))
     found = boundaries([(0, 0, 0.9), (4, 1, 0.9)])
     assert list(matcher.match(found, np.array([0, 5]))) == [(0, 5, "A")]
 
 
 def test_candidates_grow_in_step_with_a_sentence_full_of_boundaries():
-    matcher, size = Matcher.learn(Spans.of([(0, 30, "A")])), 20_000
+    matcher, size = Matcher.learn(TokenSpans.of([(0, 30, "A")])), 20_000
     found = boundaries([(token, task, 0.5) for token in range(size) for task in (0, 1)])
     assert len(matcher.pairs(found, np.array([0, size]))[0]) <= matcher.reach * size
 

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import sie
-from sie.engines import Examples
+from sie.data.examples import Examples
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
 from sie.engines.svm.auto import Choice, choose_epsilon
 from sie.engines.svm.counts import count_words
 from sie.engines.svm.features import extract_features
@@ -12,15 +14,13 @@ from sie.engines.svm.filtering import filter_new, filter_training
 from sie.engines.svm.options import Options
 from sie.engines.svm.statistics import rates_table, write_stop_lists
 from sie.engines.svm.stop_lists import choose_stop_lists
-from sie.spans import Spans
-from sie.tokens import Tokens
 
 
 @pytest.fixture(scope="module")
 def data():
     """Each of 20 documents has two stop words, a name, and a word of its own."""
     tokens = Tokens.from_lists([["=the", "Ann", "Lee", f"rare{i}", '"'] for i in range(20)])
-    return Examples(tokens, Spans.of((5 * i + 1, 5 * i + 3, "a/b") for i in range(20)))
+    return Examples(tokens, TokenSpans.of((5 * i + 1, 5 * i + 3, "a/b") for i in range(20)))
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def test_the_table_gives_each_split_s_rates(data, counts, lists):
 
 
 def test_new_text_keeps_unseen_words_and_other_letter_case(counts, lists):
-    new = Examples(Tokens.from_lists([["=the", "=The", "unseen", "Ann", "Lee"]]), Spans.of())
+    new = Examples(Tokens.from_lists([["=the", "=The", "unseen", "Ann", "Lee"]]), TokenSpans.of())
     kept = filter_new(new, counts, lists)
     assert [kept.mask(task).tolist() for task in (0, 1)] == [[0, 1, 1, 1, 0], [0, 1, 1, 0, 1]]
 
@@ -65,7 +65,7 @@ def test_only_kept_tokens_get_features(data, counts, lists):
 
 
 def test_a_lone_token_is_positive_for_both_boundaries():
-    lone = Examples(Tokens.from_lists([["a", "B"]]), Spans.of([(1, 2, "X")]))
+    lone = Examples(Tokens.from_lists([["a", "B"]]), TokenSpans.of([(1, 2, "X")]))
     counts = count_words(lone)
     assert [counts.of_task(task).positive.sum(axis=0).tolist() for task in (0, 1)] == [[0, 1]] * 2
 
@@ -84,7 +84,7 @@ def test_auto_avoids_an_epsilon_that_costs_accuracy(demo):
 
 
 def test_auto_filters_least_where_nothing_can_be_held_out():
-    data = Examples(Tokens.from_lists([["a", "B"]]), Spans.of([(1, 2, "X")]))
+    data = Examples(Tokens.from_lists([["a", "B"]]), TokenSpans.of([(1, 2, "X")]))
     assert choose_epsilon(data, count_words(data), "or", [0.05, 0.01], 1, Options()).epsilon == 0.01
 
 

@@ -1,0 +1,1 @@
+"""The data: a corpus as columns, with its tokens and spans."""

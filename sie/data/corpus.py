@@ -1,0 +1,226 @@
+"""A corpus as columns: one text, its documents, its spans and, once split, its tokens."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import numpy as np
+
+from sie.data.spans import CharSpans, TokenSpans
+from sie.data.tokens import Tokens
+from sie.kernels.arrays import offsets_of, ranges, row_of
+from sie.kernels.characters import code_points, to_text
+from sie.kernels.jit import Array, kernel
+from sie.support import store
+from sie.support.files import PathLike
+
+
+def _no_offsets() -> Array:
+    return np.empty(0, np.int64)
+
+
+@dataclass(eq=False, repr=False)
+class Corpus:
+    """Documents and their entities.
+
+    `text` has a line break after each document: document `d` is `text[offsets[d]:offsets[d+1]-1]`.
+    `spans`, `token_start` and `token_end` count characters of `text`. `tokens` is None until the
+    text is split. `has_spacing` is false where the input had only tokens, and `text` joins them.
+    """
+
+    text: str
+    offsets: Array
+    ids: list[str]
+    spans: CharSpans = field(default_factory=CharSpans.of)
+    tokens: Tokens | None = None
+    token_start: Array = field(default_factory=_no_offsets)
+    token_end: Array = field(default_factory=_no_offsets)
+    has_spacing: bool = True
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {len(self)} documents and {len(self.spans)} entities>"
+
+    @classmethod
+    def from_texts(cls, texts: Sequence[str], ids: Sequence[str] | None = None) -> "Corpus":
+        offsets = offsets_of([len(text) + 1 for text in texts])
+        return cls("\n".join([*texts, ""]), offsets, _ids(ids, len(texts)))
+
+    @classmethod
+    def from_tokens(
+        cls, tokens: Tokens, spans: TokenSpans | None = None, ids: Sequence[str] | None = None
+    ) -> "Corpus":
+        """Joins tokens with a space and sentences with a line break."""
+        words = tokens.words
+        chars, start, end, offsets = _join(
+            words.ids,
+            words.vocabulary.chars,
+            words.vocabulary.offsets,
+            tokens.sentences,
+            tokens.documents,
+        )
+        names = _ids(ids, len(offsets) - 1)
+        corpus = cls(to_text(chars), offsets, names, CharSpans.of(), tokens, start, end, False)
+        return corpus if spans is None else corpus.with_token_spans(spans)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Corpus"]) -> "Corpus":
+        """Keeps tokens only if every part has them."""
+        if len(parts) < 2:
+            return parts[0] if parts else cls.from_texts([])
+        shifts = offsets_of([len(part.text) for part in parts])
+        whole = cls(
+            "".join(part.text for part in parts),
+            offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
+            [name for part in parts for name in part.ids],
+            CharSpans.concatenate([part.spans for part in parts], shifts),
+            has_spacing=all(part.has_spacing for part in parts),
+        )
+        if all(part.tokens is not None for part in parts):
+            whole.tokens = Tokens.concatenate([part.split for part in parts])
+            shift = np.repeat(shifts[:-1], [len(part.split) for part in parts])
+            whole.token_start = np.concatenate([part.token_start for part in parts]) + shift
+            whole.token_end = np.concatenate([part.token_end for part in parts]) + shift
+        return whole
+
+    @property
+    def split(self) -> Tokens:
+        """The tokens of a corpus that is known to have them."""
+        if self.tokens is None:
+            raise TypeError("this corpus has not been split into tokens")
+        return self.tokens
+
+    def texts(self) -> list[str]:
+        return [self.text[a : b - 1] for a, b in pairwise(self.offsets.tolist())]
+
+    def span_offsets(self) -> Array:
+        """Document `d` has the spans from `span_offsets()[d]` up to `span_offsets()[d + 1]`."""
+        return np.searchsorted(self.spans.start, self.offsets)
+
+    def token_spans(self) -> TokenSpans:
+        """The spans in tokens, for learning and for tags: none overlaps or leaves its sentence.
+
+        A span widens to the tokens it touches and stops at the end of its first sentence. Of
+        overlapping spans the longest is kept. Scores use `spans`, which lose nothing.
+        """
+        sentences = self.split.sentences
+        start = np.searchsorted(self.token_end, self.spans.start, "right")
+        end = np.searchsorted(self.token_start, self.spans.end)
+        spans = TokenSpans.at(start, end, self.spans).take(start < end)
+        spans.end = np.minimum(spans.end, sentences[row_of(sentences, spans.start) + 1])
+        return spans.without_overlaps()
+
+    def with_token_spans(self, spans: TokenSpans) -> "Corpus":
+        """The same documents with other spans."""
+        start, end = self.token_start[spans.start], self.token_end[spans.end - 1]
+        return replace(self, spans=CharSpans.at(start, end, spans))
+
+    def take_documents(self, numbers: Array) -> "Corpus":
+        """Those documents, in rising order."""
+        part = self._cut(self.offsets[numbers], self.offsets[numbers + 1], numbers)
+        if self.tokens is not None:
+            first, last = self.tokens.documents[numbers], self.tokens.documents[numbers + 1]
+            part.tokens = self.tokens.take_sentences(ranges(first, last))
+            part.tokens.documents = offsets_of(last - first)
+        return part
+
+    def take_sentences(self, numbers: Array) -> "Corpus":
+        """Those sentences, in rising order, each with the spans that lie inside what is taken."""
+        tokens = self.split
+        numbers = numbers[tokens.sentences[numbers] < tokens.sentences[numbers + 1]]
+        documents = row_of(tokens.documents, numbers)
+        first, last = tokens.sentences[numbers], tokens.sentences[numbers + 1]
+        end = self.token_end[last - 1] + 1
+        continued = np.flatnonzero(documents[1:] == documents[:-1])
+        end[continued] = self.token_start[last[continued]]
+        part = self._cut(self.token_start[first], end, documents)
+        part.tokens = tokens.take_sentences(numbers)
+        return part
+
+    def _cut(self, start: Array, end: Array, documents: Array) -> "Corpus":
+        """The pieces `text[start:end]` of rising `documents`; the caller adds the tokens.
+
+        The last character of each document becomes its line break.
+        """
+        if not len(start):
+            return Corpus("", offsets_of([]), [], self.spans.take(slice(0)))
+        closes = np.append(documents[1:] != documents[:-1], True)
+        pieces = offsets_of(end - start)
+        chars = code_points(self.text)[ranges(start, end)]
+        chars[pieces[1:][closes] - 1] = ord("\n")
+
+        def moved(first: Array, last: Array) -> tuple[Array, Array, Array]:
+            piece, closing = row_of(start, first), row_of(start, last - 1)
+            shift = pieces[:-1] - start
+            inside = (
+                (piece >= 0) & (last <= (end - closes)[closing]) & (shift[piece] == shift[closing])
+            )
+            inside &= first < end[piece]
+            return inside, (first + shift[piece])[inside], (last + shift[piece])[inside]
+
+        inside, first, last = moved(self.spans.start, self.spans.end)
+        _, token_start, token_end = moved(self.token_start, self.token_end)
+        return Corpus(
+            to_text(chars),
+            np.append(0, pieces[1:][closes]),
+            [self.ids[document] for document in documents[closes].tolist()],
+            replace(self.spans.take(inside), start=first, end=last),
+            None,
+            token_start,
+            token_end,
+            self.has_spacing,
+        )
+
+    def save(self, path: PathLike) -> None:
+        """Stores the columns as they are, for the workflow's cache."""
+        state = {
+            **vars(self),
+            "text": np.frombuffer(self.text.encode(errors="surrogatepass"), np.uint8),
+            "spans": self.spans.state(),
+            "tokens": None if self.tokens is None else self.tokens.state(),
+        }
+        store.save(path, state, "corpus")
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Corpus":
+        def restore(state: store.State) -> Corpus:
+            text = str(state["text"].data, "utf-8", "surrogatepass")
+            tokens = state["tokens"] and Tokens.restore(state["tokens"])
+            spans = CharSpans.restore(state["spans"], len(text))
+            return cls(**{**state, "text": text, "spans": spans, "tokens": tokens})
+
+        return store.load(path, "corpus", restore)
+
+
+def _ids(ids: Sequence[str] | None, count: int) -> list[str]:
+    return [str(number + 1) for number in range(count)] if ids is None else list(ids)
+
+
+@kernel
+def _join(
+    ids: Array, letters: Array, words: Array, sentences: Array, documents: Array
+) -> tuple[Array, Array, Array, Array]:
+    """The joined text, its tokens' starts and ends, and its documents' offsets."""
+    size = len(ids) + len(documents)
+    for word in ids:
+        size += words[word + 1] - words[word]
+    chars, offsets = np.empty(size, np.uint32), np.empty(len(documents), np.int64)
+    start, end = np.empty(len(ids), np.int64), np.empty(len(ids), np.int64)
+    offsets[0] = at = 0
+    for document in range(len(documents) - 1):
+        for sentence in range(documents[document], documents[document + 1]):
+            for token in range(sentences[sentence], sentences[sentence + 1]):
+                start[token] = at
+                for j in range(words[ids[token]], words[ids[token] + 1]):
+                    chars[at] = letters[j]
+                    at += 1
+                end[token] = at
+                chars[at] = 32 if token + 1 < sentences[sentence + 1] else 10
+                at += 1
+        if at == offsets[document]:
+            chars[at] = 10
+            at += 1
+        offsets[document + 1] = at
+    return chars[:at], start, end, offsets

@@ -1,0 +1,98 @@
+"""Tokens in sentences in documents: what the engines learn from and tag."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+
+from sie.data.vocabulary import Column
+from sie.errors import SieError
+from sie.kernels.arrays import join_offsets, offsets_of, ranges
+from sie.kernels.jit import Array
+from sie.support import store
+
+RUN = 10
+"""Sentences that stand for a document where there are no documents, or too few."""
+
+
+@dataclass(eq=False)
+class Tokens:
+    """`sentences` are int64 offsets into the tokens, and `documents` into the sentences.
+
+    A sentence or a document may be empty. `columns` may hold "pos", "lemma" and "chunk".
+    `marked` is false for a file without document marks, which counts as one long document.
+    """
+
+    words: Column
+    sentences: Array
+    documents: Array
+    columns: dict[str, Column] = field(default_factory=dict)
+    marked: bool = True
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @classmethod
+    def from_lists(cls, sentences: Sequence[Sequence[str]]) -> "Tokens":
+        """Each sentence is a document of its own."""
+        if str in map(type, sentences):
+            raise SieError("Each sentence must be a list of tokens. For raw text, use Model.tag.")
+        words = Column.from_strings(list(chain.from_iterable(sentences)))
+        return cls(words, offsets_of(list(map(len, sentences))), np.arange(len(sentences) + 1))
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Tokens"]) -> "Tokens":
+        """Keeps the columns that every part has."""
+        names = [name for name in parts[0].columns if all(name in p.columns for p in parts)]
+        return cls(
+            Column.concatenate([part.words for part in parts]),
+            join_offsets([part.sentences for part in parts]),
+            join_offsets([part.documents for part in parts]),
+            {name: Column.concatenate([part.columns[name] for part in parts]) for name in names},
+            all(part.marked for part in parts),
+        )
+
+    def groups(self, at_least: int = 1) -> Array:
+        """Sentence offsets of the units that folds and resampling keep whole.
+
+        They are the documents; or runs of sentences, if documents are unmarked or too few.
+        """
+        documents, count = np.unique(self.documents), len(self.sentences) - 1
+        if self.marked and len(documents) > at_least:
+            return documents
+        return np.union1d(documents, np.arange(0, count, max(1, min(RUN, count // at_least))))
+
+    def folds(self, count: int, seed: int = 0) -> Array:
+        """Each sentence's fold, from 0 to `count - 1`, dealt at random by group."""
+        groups = self.groups(count)
+        dealt = np.random.default_rng(seed).permutation(len(groups) - 1) % count
+        return np.repeat(dealt, np.diff(groups))
+
+    def per_token(self, per_sentence: Array) -> Array:
+        return np.repeat(per_sentence, np.diff(self.sentences))
+
+    def take_sentences(self, numbers: Array) -> "Tokens":
+        """Those sentences, in rising order, without the documents that this leaves empty."""
+        start, end = self.sentences[numbers], self.sentences[numbers + 1]
+        positions = ranges(start, end)
+        return Tokens(
+            self.words.take(positions),
+            offsets_of(end - start),
+            np.unique(np.searchsorted(numbers, self.documents)),
+            {name: column.take(positions) for name, column in self.columns.items()},
+            self.marked,
+        )
+
+    def state(self) -> store.State:
+        columns = {name: column.state() for name, column in self.columns.items()}
+        return {**vars(self), "words": self.words.state(), "columns": columns}
+
+    @classmethod
+    def restore(cls, state: store.State) -> "Tokens":
+        words = Column.restore(state["words"])
+        sentences = store.offsets(state["sentences"], len(words))
+        documents = store.offsets(state["documents"], len(sentences) - 1)
+        columns = {name: Column.restore(column) for name, column in state["columns"].items()}
+        store.require(all(len(column) == len(words) for column in columns.values()))
+        return cls(words, sentences, documents, columns, bool(state["marked"]))

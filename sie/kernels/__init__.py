@@ -1,0 +1,1 @@
+"""Compiling kernels and caching them, and the small ones that all others use."""

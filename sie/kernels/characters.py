@@ -1,0 +1,52 @@
+"""Text as an array of code points, and the Unicode facts that kernels need about them."""
+
+import unicodedata
+
+import numpy as np
+
+from sie.kernels.jit import Array, kernel
+
+UPPER, LOWER, DIGIT, UNCASED, MARK, SPACE, PUNCTUATION, SYMBOL = range(1, 9)
+
+# Filled as characters are met: describing all of Unicode would take longer than a small job.
+KINDS = np.zeros(0x110000, np.uint8)
+LOWER_CASE = np.zeros(0x110000, np.uint32)
+
+_KIND_OF_CATEGORY = {
+    "Lu": UPPER,
+    "Lt": UPPER,
+    "Ll": LOWER,
+    "L": UNCASED,
+    "N": DIGIT,
+    "M": MARK,
+    "P": PUNCTUATION,
+}
+
+
+def code_points(text: str) -> Array:
+    """The text as uint32, so that an index into either is an index into the other."""
+    return np.array([text]).view(np.uint32)[: len(text)]
+
+
+def to_text(chars: Array) -> str:
+    return str(chars.data, "utf-32-le", "surrogatepass")
+
+
+def describe(chars: Array) -> None:
+    """Makes sure that KINDS and LOWER_CASE cover `chars`."""
+    if _all_described(chars, KINDS):
+        return
+    for code in np.unique(chars[KINDS[chars] == 0]).tolist():
+        character = chr(code)
+        category = unicodedata.category(character)
+        kind = _KIND_OF_CATEGORY.get(category) or _KIND_OF_CATEGORY.get(category[0], SYMBOL)
+        LOWER_CASE[code] = ord(character.lower()[0])
+        KINDS[code] = SPACE if character.isspace() else kind  # last, for other threads' sake
+
+
+@kernel
+def _all_described(chars: Array, kinds: Array) -> bool:
+    for character in chars:  # noqa: SIM110 (Numba has no `all` over a generator)
+        if kinds[character] == 0:
+            return False
+    return True

@@ -1,0 +1,73 @@
+"""Adds to the default rules the cuts that the spans of raw text need."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from sie.data.corpus import Corpus
+from sie.kernels.characters import KINDS, LOWER, MARK, SPACE, UPPER, code_points, describe
+from sie.kernels.jit import Array
+from sie.text.tokeniser.affixes import generalise
+from sie.text.tokeniser.rules import EDGE, Rules
+from sie.text.tokeniser.words import ALONE, kinds_of, row_of_mark, side_of_kind
+
+SHARE = 0.1
+"""A cut that a word needs less often than this is taken for a slip of the annotator's."""
+_INNER_DOT = re.compile(r"\b([^\W\d_]{2,5})\.\s")
+
+
+def rules_from_spans(corpus: Corpus, split: Callable[[Rules], Corpus]) -> Rules:
+    """`split` gives the corpus as some rules split it."""
+    rules, chars, spans = Rules(), code_points(corpus.text), corpus.spans
+    describe(chars)
+    kinds = kinds_of(chars, KINDS, rules.alone)
+    rules.lower_case = bool(np.sum(kinds == UPPER) < 0.002 * np.sum(kinds == LOWER))
+    names = "\0".join(corpus.text[start:end] for start, end, _ in spans)
+    rules.abbreviations = sorted({*rules.abbreviations, *_INNER_DOT.findall(names)})
+
+    edges = np.concatenate([spans.start, spans.end])
+    _, edges = _within_tokens(split(rules), edges)
+    if not len(edges):
+        return rules
+    for at in edges.tolist():
+        _cut_by_kind(rules, chars, kinds, at)
+    tokenised = split(rules)
+    rules.beginnings |= _affixes(tokenised, spans.start, 1)
+    rules.endings |= _affixes(tokenised, spans.end, -1)
+    return rules
+
+
+def _within_tokens(corpus: Corpus, edges: Array) -> tuple[Array, Array]:
+    """The tokens that have one of the edges inside them, and those edges."""
+    token = np.searchsorted(corpus.token_start, edges) - 1
+    within = edges < np.append(corpus.token_end, 0)[token]
+    return token[within], edges[within]
+
+
+def _cut_by_kind(rules: Rules, chars: Array, kinds: Array, at: int) -> None:
+    """Cuts everywhere at such punctuation, or between such kinds of character, as 250|mg."""
+    before, after = kinds[at - 1], kinds[at]
+    for mark in (at - 1, at):
+        if SPACE < kinds[mark] < ALONE:
+            left, right = (side_of_kind(kinds[i]) for i in (mark - 1, mark + 1))
+            context = np.s_[:, :] if EDGE in (left, right) else (left, right)
+            rules.inside[row_of_mark(chars[mark])][context] = False
+    if before != after and max(before, after) < MARK and (before, after) != (UPPER, LOWER):
+        rules.parted[before, after] = True
+        if side_of_kind(before) != side_of_kind(after):
+            rules.part_digits_from_letters()
+
+
+def _affixes(corpus: Corpus, edges: Array, step: int) -> dict[str, int]:
+    """Beginnings to cut or, with `step` -1, endings, which are found in words read backwards."""
+    token, edges = _within_tokens(corpus, edges)
+    if not len(edges):
+        return {}
+    column = corpus.split.words
+    words = [f"{word[::step]} " for word in column.vocabulary.strings]
+    cuts = abs(edges - (corpus.token_start if step == 1 else corpus.token_end)[token])
+    needs = Counter(zip([words[i] for i in column.ids[token]], cuts.tolist(), strict=True))
+    frequency = dict(zip(words, np.bincount(column.ids).tolist(), strict=True))
+    return {affix[::step]: cut for affix, cut in generalise(needs, frequency, SHARE).items()}

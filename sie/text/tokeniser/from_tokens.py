@@ -1,0 +1,231 @@
+"""Infers from a corpus's tokens the rules by which it was split."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from sie.data.tokens import Tokens
+from sie.kernels.arrays import row_numbers
+from sie.kernels.characters import (
+    DIGIT,
+    KINDS,
+    LOWER,
+    MARK,
+    SPACE,
+    UNCASED,
+    UPPER,
+    describe,
+    to_text,
+)
+from sie.kernels.hashing import KeyIndex, slice_keys
+from sie.kernels.jit import Array
+from sie.text.tokeniser.affixes import generalise
+from sie.text.tokeniser.rules import BLOCK_BITS, BLOCKS, EDGE, LETTER, LETTERS, ROWS, Rules
+from sie.text.tokeniser.words import ALONE, kinds_of, row_of_mark, side_of_kind
+
+ENOUGH = 20
+"""Occurrences after which something that never happened is taken for a rule."""
+DOT, APOSTROPHE, HYPHEN = b".'-"
+_SIDES = np.array([side_of_kind(kind) for kind in range(ALONE + 1)])
+
+
+class _Counts:
+    """The vocabulary's characters, each with its kind, its word and that word's frequency."""
+
+    def __init__(self, tokens: Tokens, rules: Rules) -> None:
+        self.vocabulary, self.ids = tokens.words.vocabulary, tokens.words.ids
+        self.chars = np.append(self.vocabulary.chars, np.uint32(10))
+        self.text = to_text(self.chars)
+        describe(self.chars)
+        self.kinds = kinds_of(self.chars, KINDS, rules.alone)
+        self.first, self.end = self.vocabulary.offsets[:-1], self.vocabulary.offsets[1:]
+        self.word = row_numbers(self.vocabulary.offsets)
+        self.frequency = self.count(self.ids)
+        self.opens = np.zeros(len(tokens) + 1, bool)
+        self.opens[tokens.sentences] = True
+
+    def count(self, ids: Array) -> Array:
+        return np.bincount(ids, minlength=len(self.vocabulary))
+
+    def words(self, which: Array) -> dict[str, int]:
+        """The words with these ids, and how often each occurs."""
+        return dict(zip(self.strings(which), self.frequency[which].tolist(), strict=True))
+
+    def strings(self, which: Array) -> list[str]:
+        edges = zip(self.first[which].tolist(), self.end[which].tolist(), strict=True)
+        return [self.text[first:end] for first, end in edges]
+
+    def rows(self, positions: Array) -> Array:
+        marks, which = np.unique(self.chars[positions], return_inverse=True)
+        return np.array([row_of_mark(mark) for mark in marks.tolist()], np.int64)[which]
+
+
+def rules_from_tokens(tokens: Tokens) -> Rules:
+    rules = Rules()
+    if len(tokens.words.vocabulary.chars):
+        counts = _Counts(tokens, rules)
+        _punctuation(counts, rules)
+        _clitics(counts, rules)
+        _hyphenated_endings(counts, rules)
+        _kinds(counts, rules)
+        _unspaced_words(counts, rules)
+        _sentence_edges(counts, rules)
+        _headings(counts, rules)
+    return rules
+
+
+def _tally(marks: Array, left: Array, right: Array, weights: Array | None = None) -> Array:
+    return np.bincount(9 * marks + 3 * left + right, weights, 9 * ROWS).reshape(ROWS, 3, 3)
+
+
+def _punctuation(c: _Counts, rules: Rules) -> None:
+    """Weighs each mark's occurrences within words against those as a token, context by context."""
+    at = np.flatnonzero((c.kinds > SPACE) & (c.kinds < ALONE))
+    word = c.word[at]
+    opens_run = (np.diff(at, prepend=-2) > 1) | (at == c.first[word])
+    run = np.cumsum(opens_run) - 1
+    before, after = at[opens_run][run] - 1, at[np.roll(opens_run, -1)][run] + 1
+    left = np.where(before >= c.first[word], _SIDES[c.kinds[before]], EDGE)
+    right = np.where(after < c.end[word], _SIDES[c.kinds[after]], EDGE)
+    marks, single = c.rows(at), (c.end - c.first)[word] == 1
+    within = _tally(marks, left, right, c.frequency[word] * ~single)
+
+    mark_of = np.zeros(len(c.vocabulary), np.uint8)
+    mark_of[word[single]] = marks[single]
+    token = np.flatnonzero(mark_of[c.ids])
+    marks = mark_of[c.ids[token]].astype(np.int64)
+    previous, following = c.ids[token - 1], c.ids[(token + 1) % len(c.ids)]
+    left = np.where(c.opens[token], EDGE, _SIDES[c.kinds[c.end[previous] - 1]])
+    right = np.where(c.opens[token + 1], EDGE, _SIDES[c.kinds[c.first[following]]])
+    apart = _tally(marks, left, right)
+    mid_sentence_dots = apart[DOT, LETTER, LETTER:].sum()
+    apart[:, :, EDGE], apart[:, EDGE, :] = apart.sum(2), apart.sum(1)
+    apart[:, EDGE, EDGE] = np.bincount(marks[following == c.ids[token]], minlength=ROWS)
+
+    # Most marks that stand apart had a space beside them, so a few within words settle it.
+    odds = np.ones((ROWS, 3, 3))
+    odds[:, LETTER:, LETTER:] = 0.02
+    odds[list(b"-/")] = 0.2
+    inner = np.s_[:, LETTER:, LETTER:]
+    rules.inside[inner] |= (within[inner].sum((1, 2)) > apart[inner].sum((1, 2)))[:, None, None]
+    if not within.any() and apart[inner].sum() >= ENOUGH:
+        rules.inside[:] = False
+    rules.inside = np.where(within + apart > 0, within > odds * apart, rules.inside)
+    rules.inside[0] = rules.inside[DOT, LETTER:, EDGE] = False
+    rules.keep_dots = bool(within[DOT, LETTER, EDGE] > mid_sentence_dots)
+
+
+def _clitics(c: _Counts, rules: Rules) -> None:
+    """Finds 's, n't and l': pieces with an apostrophe that are more often tokens than in one."""
+    at = np.flatnonzero((c.chars == APOSTROPHE) | (c.chars == 0x2019))
+    words: Counter[str] = Counter()
+    for word, count in c.words(np.unique(c.word[at])).items():
+        words[word.replace("’", "'")] += count
+    if not words:
+        return
+    rules.endings = {}
+    for affixes, pattern, has in (
+        (rules.endings, r"'[a-z]{1,3}|n't", str.endswith),
+        (rules.beginnings, r"[^\W\d]{1,6}'", str.startswith),
+    ):
+        for clitic in [word for word, _ in words.most_common(50) if re.fullmatch(pattern, word)]:
+            if 2 * words[clitic] > sum(n for word, n in words.items() if has(word, clitic)):
+                affixes |= _either_apostrophe(clitic)
+    if "'s" in rules.endings:  # English treebanks cut these too, though a small sample lacks some.
+        for clitic in ("n't", "'re", "'ve", "'ll", "'d", "'m"):
+            if not any(word.endswith(clitic) for word in words):
+                rules.endings |= _either_apostrophe(clitic)
+    if rules.beginnings or "n't" in rules.endings:
+        rules.inside[APOSTROPHE, LETTER, LETTER] = True
+
+
+def _either_apostrophe(clitic: str) -> dict[str, int]:
+    return dict.fromkeys([clitic, clitic.replace("'", "’")], len(clitic))
+
+
+def _hyphenated_endings(c: _Counts, rules: Rules) -> None:
+    """Finds where words were cut before a hyphen, as in IL-2|-mediated, to end an entity there."""
+    is_ending = (c.chars[c.first] == HYPHEN) & (c.end - c.first > 1)
+    is_ending[is_ending] = c.kinds[c.first[is_ending] + 1] == LOWER
+    token = np.flatnonzero(is_ending[c.ids] & ~c.opens[:-1])
+    if len(token) < ENOUGH or not rules.inside[HYPHEN, LETTER, LETTER]:
+        return
+    hyphenated = np.unique(c.word[:-1][(c.chars[1:-1] == HYPHEN) & (c.kinds[2:] == LOWER)])
+    words = Counter({f"{word[::-1]} ": count for word, count in c.words(hyphenated).items()})
+    needs: Counter[tuple[str, int]] = Counter()
+    for stem, ending in zip(c.strings(c.ids[token - 1]), c.strings(c.ids[token]), strict=True):
+        if stem[-1:].isalnum():
+            word = f"{(stem + ending)[::-1]} "
+            needs[word, len(ending)] += 1
+            words[word] += 1
+    rules.endings |= {end[::-1]: cut for end, cut in generalise(needs, words, 0.7).items()}
+
+
+def _kinds(c: _Counts, rules: Rules) -> None:
+    """Parts letters from digits, or from each other, where the corpus never has them together."""
+    size = ALONE + 1
+    pairs = size * c.kinds[:-2] + c.kinds[1:-1]
+    weights = c.frequency[c.word[1:]] * (c.word[1:] == c.word[:-1])
+    within = np.bincount(pairs, weights, size * size).reshape(size, size)
+    total = np.bincount(c.kinds[:-1], c.frequency[c.word], size)
+    for group in ([DIGIT], [UPPER, LOWER]):
+        if total[group].sum() >= ENOUGH and not within[np.ix_(group, group)].any():
+            rules.parted[np.ix_(group, group)] = True
+    mixed = within[DIGIT, LETTERS].sum() + within[LETTERS, DIGIT].sum()
+    if total[DIGIT] >= 10 * ENOUGH and not mixed:
+        rules.part_digits_from_letters()
+    rules.lower_case = bool(total[UPPER] < 0.002 * total[LOWER])
+
+
+def _unspaced_words(c: _Counts, rules: Rules) -> None:
+    """Lists the words of scripts without spaces, and notes other scripts split by character."""
+    lengths = c.end - c.first
+    unspaced = np.bincount(c.word, np.isin(c.kinds[:-1], (ALONE, MARK)), len(lengths))
+    words = np.flatnonzero((unspaced == lengths) & (lengths > 1) & (c.kinds[c.first] == ALONE))
+    rules.beginnings |= {word: len(word) for word in c.words(words)}
+    uncased = np.flatnonzero(c.kinds[c.first] == UNCASED)
+    single = c.frequency[uncased] @ (lengths[uncased] == 1)
+    if single >= 10 * ENOUGH and single > 0.95 * c.frequency[uncased].sum():
+        blocks = c.chars[c.first[uncased]] >> BLOCK_BITS
+        rules.alone |= np.bincount(blocks, minlength=BLOCKS) > 0
+        rules.alone[:2] = False  # Latin-1's only uncased letters are º and ª.
+
+
+def _sentence_edges(c: _Counts, rules: Rules) -> None:
+    """Finds the words whose dot seldom ends a sentence, and those that mostly open one."""
+    lengths, dotted = c.end - c.first, c.chars[c.end - 1] == DOT
+    dots = np.flatnonzero((dotted & (lengths == 1))[c.ids[1:]])
+    final = c.count(c.ids[dots[c.opens[dots + 2]]])
+    inner = c.count(c.ids[dots]) - final
+    closing = c.count(c.ids[np.flatnonzero(c.opens[1:])])
+    lead = np.where(dotted, c.frequency - 2 * closing, inner - final)
+    stem = KeyIndex(room=len(lengths)).add(slice_keys(c.chars, c.first, c.end - dotted))
+    lead, total = (np.bincount(stem, counts)[stem] for counts in (lead, c.frequency))
+    short = lengths - dotted <= 5
+    found, refuted = (
+        {word.removesuffix(".") for word in c.words(np.flatnonzero(short & which))}
+        for which in (lead >= np.maximum(2, 0.3 * total), lead <= -3)
+    )
+    rules.abbreviations = sorted({*rules.abbreviations, *filter(str.isalpha, found)} - refuted)
+
+    opening = c.count(c.ids[c.opens[:-1]])
+    usual = (opening >= 3) & (opening >= 0.8 * c.frequency) & (c.kinds[c.first] == UPPER)
+    openers = np.flatnonzero(usual)[np.argsort(-opening[usual], kind="stable")[:100]]
+    rules.openers = sorted({*rules.openers, *filter(str.isalpha, c.words(openers))})
+
+
+def _headings(c: _Counts, rules: Rules) -> None:
+    """Where many sentences lack a stop, finds the words that tell their edges all the same."""
+    is_word = c.kinds[c.end - 1] <= MARK
+    first = np.flatnonzero(c.opens[1:-1]) + 1
+    stopless = first[is_word[c.ids[first - 1]]]
+    if not 0.02 * len(first) < len(stopless) < 0.5 * len(first):
+        return
+    starting, after_word = c.count(c.ids[stopless]), c.count(c.ids[1:][is_word[c.ids[:-1]]])
+    usual = (starting >= 2) & (starting >= 0.9 * after_word) & (c.kinds[c.first] == UPPER)
+    mostly_first = c.count(c.ids[first]) >= 0.7 * c.frequency
+    rules.starters = c.strings(np.flatnonzero(usual & mostly_first))
+    alone = c.count(c.ids[first[c.opens[first + 1]]])
+    usual = (alone >= ENOUGH) & (alone >= 0.95 * c.frequency) & is_word
+    rules.headings = c.strings(np.flatnonzero(usual))

@@ -1,0 +1,110 @@
+"""What a tokeniser knows. All of it is data, and is stored in the model."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sie.kernels.characters import DIGIT, LOWER, UNCASED, UPPER
+from sie.kernels.jit import Array
+from sie.support import store
+
+EDGE, LETTER, NUMBER = range(3)
+"""What stands on one side of a run of punctuation."""
+ROWS = 256
+BLOCK_BITS = 7
+BLOCKS = 0x110000 >> BLOCK_BITS
+LETTERS = [UPPER, LOWER, UNCASED]
+
+# Thai, Lao, Tibetan, Myanmar, Khmer, Han, kana and Yi.
+_UNSPACED = [
+    (0x0E00, 0x1080),
+    (0x1780, 0x1800),
+    (0x2E80, 0xA500),
+    (0xF900, 0xFB00),
+    (0xFF00, 0x10000),
+    (0x20000, 0x40000),
+]
+_ABBREVIATIONS = """
+    Mr Mrs Ms Dr Dra Prof St Sr Sra Srta Jr Mt Ft Gen Gov Sen Rep Rev Hon Capt Col Lt Sgt Maj Adm
+    Mme Mlle Dhr Mevr Hr Fr Inc Ltd Co Corp Bros Dept Univ Ave Rd Blvd No Nos Nr Fig Figs Eq Vol
+    Ref Art Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec al etc vs cf ca approx fig pp vol sp
+    spp dr mr prof dhr mevr nr bzw vgl v A B C D E F G H I J K L M N O P Q R S T U V W X Y Z
+"""
+_OPENERS = """
+    The This That These Those There It Its He She They We Our His Her Their In On At For But And
+    However If When While After As An To Thus Here
+"""
+
+
+def _inside() -> Array:
+    inside = np.zeros((ROWS, 3, 3), bool)
+    inside[list(b".,:"), NUMBER, NUMBER] = True
+    inside[list(b".'&"), LETTER, LETTER] = True
+    inside[ord("_"), LETTER:, LETTER:] = True
+    inside[list(b".-"), EDGE, EDGE] = True
+    return inside
+
+
+def _alone() -> Array:
+    alone = np.zeros(BLOCKS, bool)
+    for first, end in _UNSPACED:
+        alone[first >> BLOCK_BITS : end >> BLOCK_BITS] = True
+    return alone
+
+
+@dataclass(eq=False)
+class Rules:
+    """The defaults cut finely, since an engine can join tokens into an entity but cannot cut one.
+
+    `inside[mark, left, right]`: punctuation stays with the letters or digits beside it. Between
+    two edges it means that repeats of the mark make one token.
+    `parted[kind, kind]`: a word is cut between characters of these kinds.
+    `alone[block]`: each character of this block of Unicode is a token, unless it begins one of the
+    `beginnings`.
+    `beginnings` and `endings`: how many characters are cut from a word that begins or ends so.
+    `abbreviations`: words and initials whose dot ends a sentence only before one of the `openers`.
+    `starters`: words that begin a sentence even after a word, as they do after a heading.
+    `headings`: words that are a sentence by themselves.
+    `keep_dots`: an abbreviation's dot stays with it, unless it ends a sentence.
+    `lower_case`: sentences begin in lower case too.
+    """
+
+    inside: Array = field(default_factory=_inside)
+    parted: Array = field(default_factory=lambda: np.zeros((UNCASED + 1, UNCASED + 1), bool))
+    alone: Array = field(default_factory=_alone)
+    beginnings: dict[str, int] = field(default_factory=dict)
+    endings: dict[str, int] = field(default_factory=lambda: {"'s": 2, "’s": 2})
+    abbreviations: list[str] = field(default_factory=_ABBREVIATIONS.split)
+    openers: list[str] = field(default_factory=_OPENERS.split)
+    starters: list[str] = field(default_factory=list)
+    headings: list[str] = field(default_factory=list)
+    keep_dots: bool = False
+    lower_case: bool = False
+
+    def part_digits_from_letters(self) -> None:
+        self.parted[DIGIT, LETTERS] = self.parted[LETTERS, DIGIT] = True
+
+    def state(self) -> store.State:
+        return dict(vars(self))
+
+    @classmethod
+    def restore(cls, state: store.State) -> "Rules":
+        def cuts(name: str) -> dict[str, int]:
+            store.require(
+                all(0 < cut <= len(affix.strip(" ")) for affix, cut in state[name].items())
+            )
+            return {affix: int(cut) for affix, cut in state[name].items()}
+
+        return cls(
+            store.array(state["inside"], bool, ROWS, 3, 3),
+            store.array(state["parted"], bool, UNCASED + 1, UNCASED + 1),
+            store.array(state["alone"], bool, BLOCKS),
+            cuts("beginnings"),
+            cuts("endings"),
+            list(map(str, state["abbreviations"])),
+            list(map(str, state["openers"])),
+            list(map(str, state["starters"])),
+            list(map(str, state["headings"])),
+            bool(state["keep_dots"]),
+            bool(state["lower_case"]),
+        )
