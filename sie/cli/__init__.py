@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from sie import __version__
-from sie.cli import commands
+from sie.cli import collector, commands
 from sie.cli.messages import messages
 from sie.errors import SieError
 
@@ -83,8 +83,7 @@ def _terminate(number: int, _frame: object) -> NoReturn:
 
 
 def main() -> NoReturn:
-    # Importing Numba makes many objects and little garbage, so collections would only cost time.
-    gc.set_threshold(500_000)
+    collector.postpone()
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), _terminate)

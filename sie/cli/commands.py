@@ -1,6 +1,5 @@
 """The commands: each checks its output, calls the library and prints."""
 
-import gc
 import logging
 import sys
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sie.cli import collector
 from sie.cli.messages import end_progress
 from sie.cli.options import (
     Data,
@@ -90,10 +90,7 @@ def tag(
 
     threads = threads or min(parallel.usable_cores(), 8)
     loaded = load(model)
-    # `main` put collections off for the imports' sake, but a long stream needs them.
-    gc.freeze()
-    gc.set_threshold(700)
-    batches = formats.stream(inputs, **vars(reading))
+    batches = collector.resuming(formats.stream(inputs, **vars(reading)))
     if STANDARD in inputs and sys.stdin.isatty():
         log.info("Type the text to tag, and end it with Ctrl-D.")
         end_progress()

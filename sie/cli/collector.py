@@ -1,0 +1,24 @@
+"""Python's cycle collector, as the `sie` program sets it. The library leaves it alone."""
+
+import gc
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_USUAL = gc.get_threshold()[0]
+_RARELY = 500_000
+
+
+def postpone() -> None:
+    """Importing Numba and compiling make many objects and little garbage."""
+    gc.set_threshold(_RARELY)
+
+
+def resuming(batches: Iterable[T]) -> Iterator[T]:
+    """The batches, with `postpone` undone at the second: a long stream needs collections."""
+    for number, batch in enumerate(batches):
+        if number and gc.get_threshold()[0] == _RARELY:
+            gc.freeze()
+            gc.set_threshold(_USUAL)
+        yield batch
