@@ -3,9 +3,16 @@
 import re
 import sys
 
-from sie.formats.layout import MARK, find_header, is_tag, name_columns, sample_rows, without_header
+from sie.formats.columns.layout import (
+    MARK,
+    find_header,
+    is_tag,
+    name_columns,
+    sample_rows,
+    without_header,
+)
+from sie.formats.common.source import Source
 from sie.formats.names import SUFFIXES
-from sie.formats.source import Source
 
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _TEXT_KEY = re.compile(r'"(text|data|tokens|words)"\s*:')

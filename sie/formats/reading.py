@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sie.errors import SieError
+from sie.formats.common.source import BATCH, Source, suffix_of
 from sie.formats.detection import detect
 from sie.formats.names import JSON_FORMATS, SCHEME_NAMES, SUFFIXES, checked_name
-from sie.formats.source import BATCH, Source, suffix_of
 from sie.support import progress
 from sie.support.files import PathLike
 
@@ -23,12 +23,16 @@ if TYPE_CHECKING:
     from sie.data.tokens import Tokens
 
 _MODULES = {
-    **dict.fromkeys(("conll", *SCHEME_NAMES), "conll"),
-    **dict.fromkeys(JSON_FORMATS, "records"),
-    **{name: name for name in ("brat", "pubtator", "spacy", "text", "lines")},
-    "csv": "token_table",
-    "timeml": "timex",
-    "timex2": "timex",
+    **dict.fromkeys(("conll", *SCHEME_NAMES), "columns.conll"),
+    **dict.fromkeys(JSON_FORMATS, "records.parsing"),
+    "brat": "standoff.brat",
+    "pubtator": "standoff.pubtator",
+    "spacy": "binary.spacy",
+    "text": "plain.text",
+    "lines": "plain.lines",
+    "csv": "columns.token_table",
+    "timeml": "inline.timex",
+    "timex2": "inline.timex",
 }
 READ_FORMATS = tuple(_MODULES)
 
@@ -60,7 +64,7 @@ def read(
 def read_pos(path: PathLike, encoding: str | None = None) -> "Tokens":
     """A column file of words and POS tags. The tags are in `columns["pos"]`."""
     from sie.data.tokens import Tokens
-    from sie.formats import conll
+    from sie.formats.columns import conll
 
     parts = list(map(conll.read_pos, _find([path], "conll", Source(Path(), "", encoding=encoding))))
     return parts[0] if len(parts) == 1 else Tokens.concatenate(parts)
@@ -219,7 +223,7 @@ def _read(source: Source) -> Iterator["Corpus"]:
 def _gathered(files: list[Source], format: str | None) -> Iterator["Corpus"]:
     """The files' batches. Small texts share one, unless a pipe may keep them waiting."""
     from sie.data.corpus import Corpus
-    from sie.formats.text import document
+    from sie.formats.plain.text import document
 
     sizes = [file.size for file in files]
     total = None if None in sizes else sum(filter(None, sizes))

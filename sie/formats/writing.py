@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sie.errors import SieError
+from sie.formats.common.source import suffix_of
 from sie.formats.names import JSON_FORMATS, SCHEME_NAMES, SUFFIXES, checked_name
-from sie.formats.source import suffix_of
 from sie.support import files
 from sie.support.files import PathLike
 
@@ -22,9 +22,11 @@ if TYPE_CHECKING:
     from sie.data.corpus import Corpus
 
 _MODULES = {
-    **dict.fromkeys(("conll", *SCHEME_NAMES), "conll_output"),
-    **{name: name.replace("-", "_") for name in (*JSON_FORMATS, "brat", "spacy")},
-    "csv": "entity_table",
+    **dict.fromkeys(("conll", *SCHEME_NAMES), "columns.conll_output"),
+    **{name: f"records.{name.replace('-', '_')}" for name in JSON_FORMATS},
+    "brat": "standoff.brat",
+    "spacy": "binary.spacy",
+    "csv": "columns.entity_table",
 }
 WRITE_FORMATS = tuple(_MODULES)
 _WITH_TOKENS = ("conll", *SCHEME_NAMES, "huggingface", "prodigy", "spacy")
@@ -55,7 +57,7 @@ class Writer:
         if not len(batch):
             return None, changes
         if self._format in _WITH_TOKENS and batch.tokens is None:
-            from sie.formats.splitting import with_tokens
+            from sie.formats.common.splitting import with_tokens
 
             batch = with_tokens(batch)
         content = self._render(batch, changes)
@@ -144,7 +146,7 @@ def _format_of(path: PathLike, format: str | None) -> str:
 def _opened(path: PathLike, format: str) -> AbstractContextManager[Any]:
     if format != "brat":
         return nullcontext(sys.stdout.buffer) if os.fspath(path) == "-" else files.writing(path)
-    from sie.formats.folders import writing_folder
+    from sie.formats.standoff.folders import writing_folder
 
     if os.fspath(path) == "-":
         raise SieError("brat is a folder of files, so it cannot go to standard output. Name one.")

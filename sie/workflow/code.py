@@ -101,7 +101,7 @@ class _Reach:
     def load_by_name(self, folder: Path) -> None:
         """A module that is named at run time may be any in its importer's package."""
         if folder != PACKAGE / "engines":
-            for module in folder.glob("*.py"):
+            for module in folder.glob("*.py") if folder == PACKAGE else folder.rglob("*.py"):
                 self.use_all(module)
         elif self.engine != "":
             for name in [self.engine] if self.engine else ENGINES:

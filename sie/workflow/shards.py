@@ -14,7 +14,7 @@ from typing import Any
 
 from sie import formats
 from sie.data.corpus import Corpus
-from sie.formats.source import BATCH
+from sie.formats.common.source import BATCH
 from sie.support.files import PathLike, write_text, writing
 from sie.workflow.digests import digest, file_digests
 

@@ -4,7 +4,8 @@ import pytest
 
 import sie
 from sie import formats
-from sie.formats import conll, source
+from sie.formats.columns import conll
+from sie.formats.common import source
 
 ADA = [("PER", "Ada Moss"), ("LOC", "Rome")]
 CLEAN = "Ada\tB-PER\nMoss\tI-PER\nleft\tO\n\nRome\tB-LOC\nfell\tO\n.\tO\n"

@@ -4,7 +4,7 @@ import pytest
 
 import sie
 from sie import formats
-from sie.formats import token_table
+from sie.formats.columns import token_table
 
 
 @pytest.mark.parametrize(

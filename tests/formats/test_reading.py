@@ -8,7 +8,8 @@ import pytest
 
 import sie
 from sie import formats
-from sie.formats import source, text
+from sie.formats.common import source
+from sie.formats.plain import text
 
 
 def streamed(*paths, **options):

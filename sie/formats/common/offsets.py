@@ -7,7 +7,7 @@ import numpy as np
 
 from sie.data.corpus import Corpus
 from sie.data.spans import CharSpans
-from sie.formats.source import BATCH, Place, Source
+from sie.formats.common.source import BATCH, Place, Source
 from sie.kernels.arrays import offsets_of
 from sie.kernels.characters import code_points
 from sie.kernels.jit import Array

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 
 from sie.data.corpus import Corpus
-from sie.formats.source import Source
-from sie.formats.standoff import Document, Mention, batches
+from sie.formats.common.offsets import Document, Mention, batches
+from sie.formats.common.source import Source
 
 _MARKUP = re.compile(
     r"""<(?:(/?)([A-Za-z][\w:.-]*+)(?=[\s/>])((?:[^<>"']++|"[^"<]*+"|'[^'<]*+'|["'])*+)>"""

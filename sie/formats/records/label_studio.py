@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from sie.data.corpus import Corpus
-from sie.formats.fields import Changes, Fields
-from sie.formats.records import Record, Records
-from sie.formats.source import Place
-from sie.formats.standoff import ANY_UNIT, Document, Mention, batches
-from sie.formats.strings import array, numbers, rows
+from sie.formats.common.fields import Changes, Fields
+from sie.formats.common.offsets import ANY_UNIT, Document, Mention, batches
+from sie.formats.common.source import Place
+from sie.formats.common.strings import array, numbers, rows
+from sie.formats.records.parsing import Record, Records
 
 HEADER, SEPARATOR, FOOTER = b"[\n", b",\n", b"\n]\n"
 

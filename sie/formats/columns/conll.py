@@ -9,10 +9,10 @@ from sie.data.corpus import Corpus
 from sie.data.tokens import RUN, Tokens
 from sie.data.vocabulary import Column
 from sie.errors import SieError
-from sie.formats.layout import EXTRAS, MARK, is_tag, name_columns, sample_rows
-from sie.formats.rows import NOTE, TOKEN, Rows
-from sie.formats.source import BATCH, Source
-from sie.formats.tags import spans_of
+from sie.formats.columns.layout import EXTRAS, MARK, is_tag, name_columns, sample_rows
+from sie.formats.columns.rows import NOTE, TOKEN, Rows
+from sie.formats.common.source import BATCH, Source
+from sie.formats.common.tags import spans_of
 from sie.kernels.jit import Array
 
 LONGEST_DOCUMENT = 4 * BATCH

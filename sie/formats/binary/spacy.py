@@ -16,9 +16,9 @@ from sie.data.spans import CharSpans, TokenSpans
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
 from sie.errors import SieError
-from sie.formats.fields import Changes
-from sie.formats.source import Source
-from sie.formats.strings import place
+from sie.formats.common.fields import Changes
+from sie.formats.common.source import Source
+from sie.formats.common.strings import place
 from sie.kernels.arrays import offsets_of, ranges, row_numbers
 from sie.kernels.characters import code_points, to_text
 from sie.kernels.hashing import KeyIndex

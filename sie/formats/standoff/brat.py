@@ -8,10 +8,10 @@ from operator import itemgetter
 
 from sie.data.corpus import Corpus
 from sie.data.entities import entities_of
-from sie.formats.fields import Changes
+from sie.formats.common.fields import Changes
+from sie.formats.common.offsets import ANY_UNIT, Document, Mention, corpus_of, in_code_points
+from sie.formats.common.source import Source
 from sie.formats.reading import partner
-from sie.formats.source import Source
-from sie.formats.standoff import ANY_UNIT, Document, Mention, corpus_of, in_code_points
 
 _UNITS = (*ANY_UNIT, *(unit._replace(counts_bom=True) for unit in ANY_UNIT[:4]))
 _ENTITY = re.compile(

@@ -6,8 +6,8 @@ import numpy as np
 
 from sie.data.corpus import Corpus
 from sie.data.vocabulary import Column
-from sie.formats.fields import Changes
-from sie.formats.strings import Strings, listed, numbers, rows
+from sie.formats.common.fields import Changes
+from sie.formats.common.strings import Strings, listed, numbers, rows
 from sie.kernels.characters import code_points
 
 HEADER = b"document,start,end,label,text,confidence\r\n"

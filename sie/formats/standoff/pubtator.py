@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from sie.data.corpus import Corpus
-from sie.formats.source import Source
-from sie.formats.standoff import ANY_UNIT, Document, batches
+from sie.formats.common.offsets import ANY_UNIT, Document, batches
+from sie.formats.common.source import Source
 
 _PASSAGE = re.compile(r"([^\t|]+)\|([ta])\|")
 

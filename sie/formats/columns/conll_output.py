@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from sie.data.corpus import Corpus
-from sie.formats.fields import Changes
-from sie.formats.layout import EXTRAS
-from sie.formats.strings import Strings, listed, rows
-from sie.formats.tags import tags_of
+from sie.formats.columns.layout import EXTRAS
+from sie.formats.common.fields import Changes
+from sie.formats.common.strings import Strings, listed, rows
+from sie.formats.common.tags import tags_of
 from sie.kernels.jit import Array
 
 _BREAKS = re.compile("[\t\n\r\0]")

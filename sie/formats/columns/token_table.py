@@ -12,9 +12,9 @@ import numpy as np
 from sie.data.corpus import Corpus
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
-from sie.formats.layout import EXTRAS, Header, find_header, without_header
-from sie.formats.source import Source
-from sie.formats.tags import spans_of
+from sie.formats.columns.layout import EXTRAS, Header, find_header, without_header
+from sie.formats.common.source import Source
+from sie.formats.common.tags import spans_of
 from sie.kernels.jit import Array
 
 _ROWS = 1 << 18

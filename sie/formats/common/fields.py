@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from sie.data.corpus import Corpus
-from sie.formats.strings import Strings, listed, numbers, rows, slices
+from sie.formats.common.strings import Strings, listed, numbers, rows, slices
 from sie.kernels.characters import code_points
 from sie.kernels.jit import Array
 

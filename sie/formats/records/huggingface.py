@@ -9,10 +9,10 @@ import numpy as np
 from sie.data.corpus import Corpus
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
-from sie.formats.fields import Changes
-from sie.formats.records import TOKEN_KEYS, Records, missing
-from sie.formats.strings import array, column, listed, numbers, rows
-from sie.formats.tags import spans_of, tags_of
+from sie.formats.common.fields import Changes
+from sie.formats.common.strings import array, column, listed, numbers, rows
+from sie.formats.common.tags import spans_of, tags_of
+from sie.formats.records.parsing import TOKEN_KEYS, Records, missing
 from sie.kernels.arrays import row_numbers, row_of
 
 TAG_KEYS = ("ner_tags", "tags", "labels", "ner", "label")

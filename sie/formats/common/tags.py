@@ -8,9 +8,9 @@ from sie.data import schemes
 from sie.data.corpus import Corpus
 from sie.data.spans import TokenSpans
 from sie.data.vocabulary import Column
-from sie.formats.fields import Changes
-from sie.formats.layout import is_tag
-from sie.formats.source import Place, Source
+from sie.formats.columns.layout import is_tag
+from sie.formats.common.fields import Changes
+from sie.formats.common.source import Place, Source
 from sie.kernels.jit import Array
 
 _DROPPED = "Left out {} spans that overlap a longer one: tags cannot hold both, but JSONL can."

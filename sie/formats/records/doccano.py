@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from sie.data.corpus import Corpus
-from sie.formats.fields import Changes, Fields
-from sie.formats.records import Records, missing
-from sie.formats.standoff import CODE_POINTS, UTF16, Document, batches
-from sie.formats.strings import array, listed, numbers, rows
+from sie.formats.common.fields import Changes, Fields
+from sie.formats.common.offsets import CODE_POINTS, UTF16, Document, batches
+from sie.formats.common.strings import array, listed, numbers, rows
+from sie.formats.records.parsing import Records, missing
 
 # doccano keeps unknown keys as metadata, and exports them again.
 _UNIT_KEY = "offset_unit"

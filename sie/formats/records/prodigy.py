@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from sie.data.corpus import Corpus
-from sie.formats.fields import Changes, Fields
-from sie.formats.records import Records, missing
-from sie.formats.standoff import Document, batches
-from sie.formats.strings import array, column, listed, numbers, rows
+from sie.formats.common.fields import Changes, Fields
+from sie.formats.common.offsets import Document, batches
+from sie.formats.common.strings import array, column, listed, numbers, rows
+from sie.formats.records.parsing import Records, missing
 
 
 def read(records: Records) -> Iterator[Corpus]:

@@ -11,8 +11,8 @@ from typing import Any
 import orjson
 
 from sie.data.corpus import Corpus
-from sie.formats.source import Place, Source
-from sie.formats.standoff import Mention
+from sie.formats.common.offsets import Mention
+from sie.formats.common.source import Place, Source
 
 Record = dict[str, Any]
 TOKEN_KEYS = ("tokens", "words")
@@ -138,7 +138,7 @@ def _whole(value: Any) -> int | None:
 def _reader(records: Records) -> Callable[[Records], Iterator[Corpus]]:
     format = records.source.format
     name = _tool(records) if format in (None, "jsonl") else str(format)
-    return import_module(f"sie.formats.{name.replace('-', '_')}").read
+    return import_module(f"sie.formats.records.{name.replace('-', '_')}").read
 
 
 def _tool(records: Records) -> str:
@@ -155,7 +155,7 @@ def _tool(records: Records) -> str:
     if (isinstance(records.items[0].get("data"), dict) and not has_text) or "annotation_id" in keys:
         return "label-studio"
     if any(isinstance(first(key), str) for key in TOKEN_KEYS):
-        from sie.formats.huggingface import TAG_KEYS
+        from sie.formats.records.huggingface import TAG_KEYS
 
         if "text" not in keys or any(isinstance(first(key), str | int) for key in TAG_KEYS):
             return "huggingface"

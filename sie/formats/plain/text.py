@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sie.data.corpus import Corpus
-from sie.formats.source import LONGEST, Source
+from sie.formats.common.source import LONGEST, Source
 
 
 def read(source: Source) -> Iterator[Corpus]:

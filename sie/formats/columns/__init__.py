@@ -1,0 +1,1 @@
+"""Formats with a token or an entity a row."""

@@ -1,0 +1,1 @@
+"""Formats that list their mentions apart from the text."""
