@@ -15,7 +15,7 @@ from svm import snakemake, table
 
 import sie
 from sie.data.corpus import Corpus
-from sie.workflow.prepared import Prepared
+from sie.workflow.prepared import load_examples
 from sie.workflow.study.design import Design
 
 
@@ -28,7 +28,7 @@ def crfsuite_on_wikiwars(results: Path) -> float:
     """The better F1 of its two trainers, on the tokens that `joint` learnt from and tagged."""
     data, files = results / "wikiwars/data", (results / "train.conll", results / "test.conll")
     tagged = Corpus.load(results / "wikiwars/joint/stages/predictions.corpus")
-    sie.write(Corpus.from_tokens(*Prepared.load(data / "train.examples").examples), files[0])
+    sie.write(Corpus.from_tokens(*load_examples(data / "train.examples")), files[0])
     sie.write(replace(tagged, spans=Corpus.load(data / "test.corpus").spans), files[1])
     return max(baseline(*files, algorithm)["f1"] for algorithm in ("ap", "lbfgs"))
 

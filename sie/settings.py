@@ -2,29 +2,39 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from sie.errors import SieError
+from sie.support.checks import Checked, Range, plain, suggestion
 from sie.support.parallel import usable_cores
 
-ENGINES = ("joint", "svm", "adaboost", "baseline")
+TAKES: dict[str, tuple[str, ...]] = {
+    "joint": ("filter", "gazetteers", "vectors"),
+    "svm": ("pos", "filter"),
+    "adaboost": ("pos", "dev", "filter", "gazetteers", "triggers"),
+    "baseline": (),
+}
+"""Each engine in `sie.engines`, and what it can use besides its training data.
+
+They are here because the command line and the workflow need them before NumPy is loaded.
+"""
+ENGINES = tuple(TAKES)
 FILTERS = ("none", "ic", "cc", "or")
 T = TypeVar("T")
-_ALSO: dict[type, Any] = {float: int | float, tuple: list | tuple | str}
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(Checked):
     """`filter` and `epsilon` are None for the engine's own defaults.
 
     `gazetteers` and `triggers` give each label's names; `options` the engine's own settings.
     """
 
     engine: str = "joint"
-    seed: int = 0
-    threads: int = field(default_factory=usable_cores)
+    seed: Annotated[int, Range(0)] = 0
+    threads: Annotated[int, Range(1)] = field(default_factory=usable_cores)
     filter: str | None = None
-    epsilon: float | None = None
+    epsilon: Annotated[float | None, Range(0, 1, open_high=True)] = None
     cross_fit: bool = True
     gazetteers: Mapping[str, Sequence[str]] = field(default_factory=dict)
     triggers: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -32,14 +42,16 @@ class Settings:
     options: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.engine not in ENGINES:
             raise SieError(f"There is no engine {self.engine!r}. Use {', '.join(ENGINES)}.")
         if self.filter not in (None, *FILTERS):
             raise SieError(f"There is no filter {self.filter!r}. Use {', '.join(FILTERS)}.")
-        if self.epsilon is not None and not 0 <= self.epsilon < 1:
-            raise SieError(f"epsilon is {self.epsilon}. Give a share from 0 to below 1, as 0.025.")
-        if self.threads < 1 or self.seed < 0:
-            raise SieError("threads must be at least 1, and seed at least 0.")
+        options = {name: plain(value) for name, value in self.options.items()}
+        object.__setattr__(self, "options", options)
+
+    def takes(self, name: str) -> bool:
+        return name in TAKES[self.engine]
 
     def stop_filter(self, metric: str, epsilon: float) -> tuple[str, float]:
         """The metric and ε to use, given the engine's defaults. ε is 0 for no filter."""
@@ -48,16 +60,12 @@ class Settings:
         return (metric, epsilon) if metric != "none" and epsilon else ("none", 0.0)
 
     def applied_to(self, defaults: T) -> T:
-        """An engine's dataclass of options, with `options` in place of its defaults."""
+        """An engine's `Checked` dataclass of options, with `options` in place of its defaults."""
         known = [option.name for option in fields(defaults)]  # type: ignore[arg-type]
-        if unknown := sorted(set(self.options) - set(known)):
-            has = f"It has {', '.join(known)}." if known else "It has none."
-            raise SieError(f"The {self.engine} engine has no option {unknown[0]!r}. {has}")
-        for name, value in self.options.items():
-            default = getattr(defaults, name)
-            kinds = _ALSO.get(type(default), type(default))
-            if default is not None and not isinstance(value, kinds):
-                raise SieError(f"The option {name} is {value!r}. Give a value such as {default!r}.")
+        for name in self.options:
+            if name not in known:
+                hint = suggestion(name, known) or f"It has {', '.join(known) or 'none'}."
+                raise SieError(f"The {self.engine} engine has no option {name!r}. {hint}")
         return replace(defaults, **self.options)  # type: ignore[type-var]
 
     def summary(self) -> dict[str, Any]:

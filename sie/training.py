@@ -2,8 +2,9 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,14 +12,19 @@ from sie import __version__
 from sie.data.corpus import Corpus
 from sie.data.examples import Examples
 from sie.data.rounds import merge
+from sie.data.tokens import Tokens
 from sie.engines import Engine, engine_module
 from sie.errors import SieError
-from sie.formats import read
+from sie.formats import read, read_pos
 from sie.model import Model
 from sie.settings import Settings
+from sie.support.checks import checked, shown
 from sie.support.files import PathLike
 from sie.support.parallel import usable_cores
 from sie.text.tokeniser import Tokeniser
+
+if TYPE_CHECKING:
+    from sie.text.pos import PosTagger
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +44,7 @@ def train(
     filter: str | None = None,
     epsilon: float | None = None,
     cross_fit: bool = True,
-    pos_corpus: PathLike | None = None,
+    pos_corpus: PathLike | Tokens | None = None,
     gazetteer: NameLists | None = None,
     triggers: NameLists | None = None,
     vectors: PathLike | None = None,
@@ -57,41 +63,83 @@ def train(
         filter,
         epsilon,
         cross_fit,
-        name_lists(gazetteer),
-        name_lists(triggers),
-        None if vectors is None else os.fspath(vectors),
-        options or {},
+        name_lists(gazetteer, "gazetteer"),
+        name_lists(triggers, "triggers"),
+        None if vectors is None else path_of(vectors, "vectors"),
+        {} if options is None else options,
     )
-    module = engine_module(engine)
     given = {
-        "filter": filter not in (None, "none") or epsilon,
-        "gazetteers": gazetteer,
-        "triggers": triggers,
-        "vectors": vectors,
-        "pos": pos_corpus,
+        "filter": settings.filter not in (None, "none") or settings.epsilon,
+        "gazetteers": settings.gazetteers,
+        "triggers": settings.triggers,
+        "vectors": settings.vectors,
+        "pos": pos_corpus is not None,
     }
     for name, value in given.items():
-        if value and name not in module.TAKES:
+        if value and not settings.takes(name):
             raise SieError(f"The {engine} engine makes no use of {name}. Leave that option out.")
+    if dev is not None and not settings.takes("dev"):
+        log.warning(f"The {engine} engine makes no use of dev, so that data is ignored.")
+        dev = None
 
-    corpus = gather(data)
-    tokeniser = Tokeniser.learn(corpus)
-    examples = examples_of(corpus, tokeniser)
-    check_learnable(examples)
-    tuning = None
-    if dev is not None and "dev" in module.TAKES:
-        tuning = with_labels(examples_of(gather(dev), tokeniser), examples.spans.labels)
-    pos_tagger = None
-    if "pos" in module.TAKES:
+    prepared = Prepared.of(gather(data))
+    if settings.takes("pos"):
+        if pos_corpus is not None and not isinstance(pos_corpus, Tokens):
+            pos_corpus = read_pos(path_of(pos_corpus, "pos_corpus"))
+        prepared = prepared.with_pos(pos_corpus, settings.seed, settings.threads)
+    tuning = None if dev is None else prepared.held_out(gather(dev, "dev"))
+    learnt = engine_module(engine).train(prepared.examples, settings, tuning)
+    return prepared.model(learnt, settings)
+
+
+@dataclass(eq=False)
+class Prepared:
+    """Training data as engines take it, with the tokeniser and POS tagger that made it so.
+
+    Its methods are the steps of training. The workflow runs them as separate jobs.
+    """
+
+    examples: Examples
+    tokeniser: Tokeniser
+    pos_tagger: "PosTagger | None" = None
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "Prepared":
+        tokeniser = Tokeniser.learn(corpus)
+        examples = examples_of(corpus, tokeniser)
+        check_learnable(examples)
+        return cls(examples, tokeniser)
+
+    def with_pos(
+        self, source: Tokens | None, seed: int, threads: int, tagger: "PosTagger | None" = None
+    ) -> "Prepared":
+        """With the POS tags of a tagger that learns from `source`, or else from the data's own."""
         from sie.text import pos
 
-        examples, tuning, pos_tagger = pos.prepare(examples, tuning, pos_corpus, settings)
-    learnt: Engine = module.train(examples, settings, tuning)
-    return Model(learnt, tokeniser, pos_tagger, about(examples, settings))
+        tokens, tagger = pos.prepare(self.examples.tokens, source, seed, threads, tagger)
+        return replace(self, examples=self.examples._replace(tokens=tokens), pos_tagger=tagger)
+
+    def held_out(self, corpus: Corpus) -> Examples:
+        """Development or test data, with the training data's labels and the model's POS tags."""
+        examples = with_labels(examples_of(corpus, self.tokeniser), self.examples.spans.labels)
+        if self.pos_tagger is None:
+            return examples
+        from sie.text.pos import with_tags
+
+        tags = self.pos_tagger.column(examples.tokens)
+        return examples._replace(tokens=with_tags(examples.tokens, tags))
+
+    def model(self, engine: Engine, settings: Settings) -> Model:
+        return Model(engine, self.tokeniser, self.pos_tagger, about(self.examples, settings))
 
 
-def gather(data: Data) -> Corpus:
-    parts = [data] if isinstance(data, Corpus | str | os.PathLike) else data
+def gather(data: Data, name: str = "data") -> Corpus:
+    """One corpus from the corpora and files that the argument `name` gives."""
+    parts: list[Any] = list(data) if _is_series(data) else [data]  # type: ignore[arg-type]
+    for number, part in enumerate(parts or [parts]):
+        if not isinstance(part, Corpus | str | os.PathLike):
+            where = f"{name}[{number}]" if parts and part is not data else name
+            raise SieError(f"{where} is {shown(part)}. Give a Corpus, a path, or a list of them.")
     return merge([part if isinstance(part, Corpus) else read(part) for part in parts])
 
 
@@ -136,12 +184,27 @@ def about(examples: Examples, settings: Settings) -> dict[str, Any]:
     return {"version": __version__, "settings": settings.summary(), "data": data}
 
 
-def name_lists(lists: NameLists | None) -> dict[str, Sequence[str]]:
-    if not lists:
-        return {}
-    from sie.features.gazetteer import read_names
+def name_lists(lists: NameLists | None, name: str) -> dict[str, Sequence[str]]:
+    """Each label's names, from the files or lists that the argument `name` gives."""
+    found: dict[str, Sequence[str]] = {}
+    for label, names in (checked(name, lists, NameLists | None) or {}).items():
+        where = f"{name}[{checked(f'A label of {name}', label, str)!r}]"
+        if _is_series(names):
+            found[label] = [checked(f"{where}[{i}]", item, str) for i, item in enumerate(names)]
+        else:
+            from sie.features.gazetteer import read_names
 
-    return {
-        label: read_names(names) if isinstance(names, str | os.PathLike) else list(names)
-        for label, names in lists.items()
-    }
+            found[label] = read_names(path_of(names, where))
+    return found
+
+
+def path_of(value: Any, name: str) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise SieError(f"{name} is {shown(value)}. Give a path.")
+    return os.fspath(value)
+
+
+def _is_series(value: Any) -> bool:
+    """A DataFrame is none, because it would give the names of its columns."""
+    single = isinstance(value, Corpus | str | bytes) or hasattr(value, "columns")
+    return isinstance(value, Iterable) and not single

@@ -1,5 +1,7 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: The workflow's settings. config.yaml has the defaults.
+description: >
+  The workflow's settings. config.yaml has the defaults. sie/workflow/config.py adds a section
+  for each engine's options, here and in a corpus's entry.
 type: object
 additionalProperties: false
 properties:
@@ -17,18 +19,6 @@ properties:
       dev: &share {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
       test: *share
   vectors: &text {type: [string, "null"]}
-  # These two engines check the names of their own options.
-  joint: &options {type: object}
-  adaboost: *options
-  svm: &svm
-    type: object
-    additionalProperties: false
-    properties:
-      folds: {type: [integer, "null"], minimum: 2}
-      smoothing: &positive {type: [number, "null"], exclusiveMinimum: 0}
-      cost: *positive
-      tolerance: *positive
-      margin: {type: [number, "null"]}
   auto:
     type: object
     additionalProperties: false
@@ -70,9 +60,6 @@ properties:
         gazetteers: &lists {type: object, additionalProperties: {type: string}}
         triggers: *lists
         vectors: *text
-        joint: *options
-        adaboost: *options
-        svm: *svm
   pos_corpora:
     type: object
     propertyNames: *name

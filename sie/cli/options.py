@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from sie.errors import SieError
+from sie.settings import ENGINES, TAKES
 
 if TYPE_CHECKING:
     from sie.data.corpus import Corpus
@@ -33,6 +34,7 @@ Data = Annotated[
 To = Annotated[str | None, option("FORMAT", "The output's format [by its name].", "--to")]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
 Report = Annotated[Path | None, option("FILE.html", "Write a page of the scores and the errors.")]
+_TUNED = " and ".join(engine for engine in ENGINES if "dev" in TAKES[engine])
 
 
 @dataclass
@@ -56,8 +58,8 @@ class Reading:
 
 @dataclass
 class Training:
-    engine: Annotated[str, option("NAME", "joint, svm, adaboost or baseline [joint].")] = "joint"
-    dev: Annotated[Path | None, option("DATA", "Annotated data to tune on.")] = None
+    engine: Annotated[str, option("NAME", f"One of {', '.join(ENGINES)} [joint].")] = "joint"
+    dev: Annotated[Path | None, option("DATA", f"Annotated data to tune on, for {_TUNED}.")] = None
     seed: Annotated[int, option("N", "Seeds every random choice [0].", min=0)] = 0
     threads: Annotated[int | None, option("N", "Threads to use [every core].", min=1)] = None
     filter: Annotated[

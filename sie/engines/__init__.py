@@ -1,8 +1,7 @@
 """The engines' shared interface.
 
-An engine is a module here with:
+An engine is a module or package here, named in `settings.TAKES`, with:
 
-- `TAKES`: which of "pos", "dev", "filter", "gazetteers", "triggers" and "vectors" it can use;
 - `train(data: Examples, settings: Settings, dev: Examples | None) -> Engine`, where `data` has at
   least one span and `dev` numbers its labels as `data` does;
 - `restore(state) -> Engine`, which checks every array with `store` before a kernel sees it.
@@ -13,11 +12,12 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Protocol
 
 from sie.settings import ENGINES
-from sie.support.store import State, require
 
-if TYPE_CHECKING:  # These load Numba, which a job that only fits an SVM does without.
+# These load NumPy, which the Snakefile does without, and Numba, which fitting an SVM does without.
+if TYPE_CHECKING:
     from sie.data.spans import TokenSpans
     from sie.data.tokens import Tokens
+    from sie.support.store import State
 
 
 class Engine(Protocol):
@@ -35,9 +35,11 @@ class Engine(Protocol):
         `floor` asks for spans down to that confidence; an engine with a fixed rule ignores it.
         """
 
-    def state(self) -> State: ...
+    def state(self) -> "State": ...
 
 
 def engine_module(name: str) -> ModuleType:
+    from sie.support.store import require
+
     require(name in ENGINES)
     return import_module(f"sie.engines.{name}")

@@ -13,8 +13,6 @@ from sie.kernels.jit import Array, kernel
 from sie.settings import Settings
 from sie.support import store
 
-TAKES = ()
-
 
 @dataclass(frozen=True)
 class Options:

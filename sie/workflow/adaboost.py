@@ -3,7 +3,6 @@
 from typing import Any
 
 from sie.data.corpus import Corpus
-from sie.data.examples import Examples
 from sie.engines import adaboost
 from sie.engines.adaboost.learning import learn
 from sie.settings import Settings
@@ -12,24 +11,20 @@ from sie.support.files import write_text
 from sie.support.tsv import to_tsv
 from sie.training import name_lists
 from sie.workflow.job import Job
-from sie.workflow.prepared import Prepared
+from sie.workflow.prepared import load_prepared
 
 
 def settings_of(job: Job) -> Settings:
     """From the keywords of `sie.train`."""
     given = {key: value for key, value in job.settings["keywords"].items() if value is not None}
-    gazetteers, triggers = (name_lists(given.pop(key, None)) for key in ("gazetteer", "triggers"))
+    gazetteers, triggers = (name_lists(given.pop(k, None), k) for k in ("gazetteer", "triggers"))
     return Settings(**given, threads=job.threads, gazetteers=gazetteers, triggers=triggers)
-
-
-def held_out(prepared: Prepared, path: str) -> Examples:
-    return prepared.tagged(prepared.held_out(Corpus.load(path)))
 
 
 def train_stage(job: Job, stage: str) -> None:
     """Writes the stage, and the development scores by which its size was chosen."""
-    prepared, settings = Prepared.load(job.input.examples), settings_of(job)
-    dev = held_out(prepared, job.input.dev) if hasattr(job.input, "dev") else None
+    prepared, settings = load_prepared(job.input.examples), settings_of(job)
+    dev = prepared.held_out(Corpus.load(job.input.dev)) if hasattr(job.input, "dev") else None
     task = adaboost.prepare(
         stage, prepared.examples, settings, dev, adaboost.gazetteer_of(settings)
     )

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from difflib import get_close_matches
 from typing import Any
 
 import yaml
 from jsonschema import Draft202012Validator
 
+from sie.engines.svm.options import Options
 from sie.errors import SieError
+from sie.settings import ENGINES, Settings
+from sie.support.checks import suggestion
 from sie.workflow import HOME
 
 Config = dict[str, Any]
@@ -16,7 +18,10 @@ Config = dict[str, Any]
 
 def schema() -> Config:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return yaml.load((HOME / "workflow" / "schema.yaml").read_bytes(), loader)
+    rules = yaml.load((HOME / "workflow" / "schema.yaml").read_bytes(), loader)
+    for section in (rules, rules["properties"]["corpora"]["additionalProperties"]):
+        section["properties"] |= {engine: {"type": "object"} for engine in ENGINES}
+    return rules
 
 
 def checked(config: Config) -> Config:
@@ -34,15 +39,26 @@ def checked(config: Config) -> Config:
                 f"config: {where}{error.instance!r} is not {error.schema['description']}."
             )
         raise SieError(f"config: {where}{error.message}.")
+    _check_svm(config, "")
+    for name, entry in config["corpora"].items():
+        _check_svm(entry, f"corpora: {name}: ")
     return config
+
+
+def _check_svm(section: Config, where: str) -> None:
+    """Other engines check their options as they train. No stage of this one sees them all."""
+    given = {key: value for key, value in section.get("svm", {}).items() if value is not None}
+    try:
+        Settings("svm", options=given).applied_to(Options())
+    except SieError as error:
+        raise SieError(f"config: {where}svm: {error}") from None
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     """A message about a name that is not one of `known`."""
     known = list(known)
-    if close := get_close_matches(str(name), known, 1):
-        return f"There is no {kind} {name!r}. Did you mean {close[0]!r}?"
-    return f"There is no {kind} {name!r}. The config has {', '.join(known) or 'none'}."
+    hint = suggestion(name, known) or f"The config has {', '.join(known) or 'none'}."
+    return f"There is no {kind} {name!r}. {hint}"
 
 
 def _typed(value: Any, rules: Any) -> Any:

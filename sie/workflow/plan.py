@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sie.errors import SieError
+from sie.settings import TAKES
 from sie.workflow import HOME, catalogue
 from sie.workflow.config import Config, checked, unknown
 from sie.workflow.digests import content_digest
@@ -16,7 +17,6 @@ TUNING = ".dev"
 """The corpus `x.dev` is tested on the development split of `x`, and trained without it."""
 CORPUS = r"(?!(?:catalogue|collections|pos|study)/)[\w-]+(?:\.dev)?"
 CATALOGUE = "results/catalogue"
-LISTS = {"joint": ("gazetteers",), "adaboost": ("gazetteers", "triggers")}
 
 
 class Source(NamedTuple):
@@ -105,6 +105,9 @@ class Plan:
         name = self.entry(corpus).get("pos")
         return None if name in (None, "own", "none") else name
 
+    def without_pos(self, corpus: str) -> bool:
+        return self.entry(corpus).get("pos") == "none"
+
     def pos_file(self, name: str, split: str) -> dict[str, Any]:
         files = self.files(name, split, "pos_corpora")
         if len(files) != 1:
@@ -123,13 +126,14 @@ class Plan:
     def training(self, corpus: str, system: str) -> dict[str, Any]:
         """The keywords of `sie.train` for a system, and the `content` of the files they name."""
         named, entry = System.named(system), self.entry(corpus)
+        takes = TAKES[named.engine]
         lists = {
             kind: {label: located(path, entry) for label, path in entry[kind].items()}
-            for kind in LISTS.get(named.engine, ())
-            if entry.get(kind)
+            for kind in ("gazetteers", "triggers")
+            if kind in takes and entry.get(kind)
         }
         files = [path for paths in lists.values() for path in paths.values()]
-        vectors = entry.get("vectors", self.config["vectors"]) if named.engine == "joint" else None
+        vectors = entry.get("vectors", self.config["vectors"]) if "vectors" in takes else None
         keywords = {
             "engine": named.engine,
             "seed": self.config["seed"],

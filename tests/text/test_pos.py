@@ -4,12 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sie
-from sie.data.examples import Examples
-from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
 from sie.formats import read_pos
-from sie.settings import Settings
 from sie.text import pos
 
 GRAMMAR = [
@@ -74,8 +71,7 @@ def test_text_shared_with_the_pos_corpus_is_tagged_no_better_than_new_text(retok
 
 
 def test_the_input_keeps_its_tags_only_where_they_are_of_the_corpus_s_kind():
-    data = Examples(tagged(GRAMMAR), TokenSpans.of())
-    tagger = pos.prepare(data, None, None, Settings())[2]
+    tagger = pos.prepare(tagged(GRAMMAR))[1]
     given_tags = tagged(["the/N dog/N", "the/DET dog/N", "the/_ dog/_"])
     assert "".join(tagger.column(given_tags).strings()) == "NNDNDN"
 
@@ -86,8 +82,8 @@ def test_a_tagger_from_a_pos_corpus_overrides_the_input_s_tags(tagger):
 
 def test_a_column_of_too_many_values_is_no_pos_column(caplog):
     tokens = tagged([f"w/{number}" for number in range(pos.tagger.MAX_TAGS + 1)])
-    data, _, tagger = pos.prepare(Examples(tokens, TokenSpans.of()), None, None, Settings())
-    assert (tagger, data.tokens.columns) == (None, {})
+    prepared, tagger = pos.prepare(tokens)
+    assert (tagger, prepared.columns) == (None, {})
     assert "Ignored the POS column" in caplog.text
     with pytest.raises(sie.SieError, match="501 different tags"):
         pos.train(tokens)

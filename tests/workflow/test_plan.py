@@ -7,6 +7,7 @@ import yaml
 
 from sie import SieError
 from sie.engines.svm.options import Options
+from sie.settings import ENGINES
 from sie.workflow import HOME
 from sie.workflow.config import schema
 from sie.workflow.plan import Plan
@@ -23,20 +24,21 @@ def plan(**changes):
 
 def test_the_config_the_schema_and_the_svm_engine_name_the_same_settings():
     rules = schema()["properties"]
-    assert set(defaults()) == set(rules)
+    assert set(defaults()) | set(ENGINES) == set(rules)
     options = {field.name for field in fields(Options)}
-    assert set(defaults()["svm"]) == set(rules["svm"]["properties"]) == options
+    assert set(defaults()["svm"]) == options
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         ({"sead": 1}, "no setting 'sead'. Did you mean 'seed'"),
-        ({"svm": {"cots": 1}}, "svm: There is no setting 'cots'. Did you mean 'cost'"),
+        ({"svm": {"cots": 1}}, "svm: .* no option 'cots'. Did you mean 'cost'"),
         ({"corpora": {"x": {"trian": "a"}}}, "corpora: x: There is no setting 'trian'"),
         ({"corpora": {"a/b": {}}}, "'a/b' is not a name"),
         ({"corpora": {"pos": {}}}, "'pos' is not a name"),
-        ({"svm": {"cost": "high"}}, "svm: cost: 'high' is not of type"),
+        ({"svm": {"cost": "high"}}, "svm: cost is 'high'. Give a number above 0"),
+        ({"corpora": {"x": {"svm": {"folds": 101}}}}, "corpora: x: svm: folds is 101"),
         ({"cut": {"test": 20}}, "cut: test: 20 is greater"),
     ],
 )

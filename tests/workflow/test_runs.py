@@ -54,7 +54,7 @@ def test_the_stages_leave_readable_files(finished):
     [
         (["results/dmeo/joint/scores.tsv"], "There is no corpus 'dmeo'. Did you mean 'demo'?"),
         (["results/demo/joint/score.tsv"], "results/demo/joint/score.tsv"),
-        (["--config", "svm={cots: 1}"], "svm: There is no setting 'cots'"),
+        (["--config", "svm={cots: 1}"], "no option 'cots'. Did you mean 'cost'?"),
     ],
 )
 def test_a_misspelt_target_or_key_is_named(project, args, message):

@@ -1,13 +1,30 @@
 # Trains the engines that have one stage; tags and scores the test split with any model.
 
+from sie.settings import TAKES
+
 
 def filter_rates(wildcards):
     rates = rules.filter_test.output.rates.format(**wildcards)
     return {"rates": rates} if engine_of(wildcards) == "svm" else {}
 
 
+def other_data(wildcards):
+    """What the engine takes besides its training data."""
+    takes = TAKES[wildcards.system]
+    return {
+        **(dev_split(wildcards) if "dev" in takes else {}),
+        **(pos_inputs(wildcards) if "pos" in takes else {}),
+    }
+
+
+def training_settings(wildcards):
+    without_pos = "pos" in TAKES[wildcards.system] and plan.without_pos(wildcards.corpus)
+    return {**plan.training(wildcards.corpus, wildcards.system), "without_pos": without_pos}
+
+
 rule train:
     input:
+        unpack(other_data),
         corpus=rules.convert_training.output.corpus,
     output:
         model=f"{SYSTEM}/model.sie",
@@ -16,12 +33,12 @@ rule train:
     benchmark:
         f"{SYSTEM}/benchmarks/train.tsv"
     wildcard_constraints:
-        system="joint|baseline",
-    threads: lambda w: 4 if w.system == "joint" else 1
+        system=systems.ONE_STAGE,
+    threads: lambda w: 1 if w.system == "baseline" else 4
     resources:
         **needs(mb_per_mb=40),
     params:
-        **job("train", lambda w: plan.training(w.corpus, w.system), engine_of),
+        **job("train", training_settings, engine_of),
     shell:
         RUN
 

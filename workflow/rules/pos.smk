@@ -62,9 +62,6 @@ rule tag_pos:
     resources:
         **needs(),
     params:
-        **job(
-            "tag_pos",
-            lambda w: {"none": plan.entry(w.corpus).get("pos") == "none", "seed": config["seed"]},
-        ),
+        **job("tag_pos", lambda w: {"none": plan.without_pos(w.corpus), "seed": config["seed"]}),
     shell:
         RUN

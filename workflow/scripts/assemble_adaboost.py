@@ -3,7 +3,7 @@
 from sie.engines import adaboost
 from sie.workflow.adaboost import load_stage, settings_of
 from sie.workflow.job import Job
-from sie.workflow.prepared import Prepared
+from sie.workflow.prepared import load_prepared
 
 
 def main(job: Job) -> None:
@@ -16,4 +16,4 @@ def main(job: Job) -> None:
             "gazetteer": gazetteer and gazetteer.state(),
         }
     )
-    Prepared.load(job.input.examples).model(engine, settings).save(job.output.model)
+    load_prepared(job.input.examples).model(engine, settings).save(job.output.model)

@@ -7,11 +7,11 @@ from sie.engines.svm.options import Options
 from sie.engines.svm.stop_lists import StopLists
 from sie.settings import Settings
 from sie.workflow.job import Job
-from sie.workflow.prepared import Prepared
+from sie.workflow.prepared import load_prepared
 
 
 def main(job: Job) -> None:
-    prepared, lists = Prepared.load(job.input.examples), StopLists.load(job.input.lists)
+    prepared, lists = load_prepared(job.input.examples), StopLists.load(job.input.lists)
     given = {key: value for key, value in job.settings["keywords"].items() if value is not None}
     settings = Settings(**{"epsilon": lists.epsilon or None, **given})
     instances = Instances.load(job.input.instances)

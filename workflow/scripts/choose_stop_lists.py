@@ -7,7 +7,7 @@ from sie.engines.svm.options import Options
 from sie.engines.svm.statistics import write_stop_lists
 from sie.engines.svm.stop_lists import choose_stop_lists
 from sie.workflow.job import Job
-from sie.workflow.prepared import Prepared
+from sie.workflow.prepared import load_examples
 
 
 def main(job: Job) -> None:
@@ -17,5 +17,5 @@ def main(job: Job) -> None:
         epsilon = float(Path(job.input.epsilon).read_text())
     lists = choose_stop_lists(counts, job.settings["metric"], epsilon, options.smoothing)
     lists.save(job.output.lists)
-    tokens = Prepared.load(job.input.examples).examples.tokens
+    tokens = load_examples(job.input.examples).tokens
     write_stop_lists(job.output.readable, tokens, counts, lists)

@@ -4,8 +4,9 @@ import json
 
 from sie import formats
 from sie.support.files import write_text
+from sie.training import Prepared
 from sie.workflow.job import Job
-from sie.workflow.prepared import Prepared
+from sie.workflow.prepared import save_prepared
 from sie.workflow.splits import read_split
 
 
@@ -13,6 +14,6 @@ def main(job: Job) -> None:
     corpus = read_split(job.settings)
     prepared = Prepared.of(corpus)
     corpus.save(job.output.corpus)
-    prepared.save(job.output.examples)
+    save_prepared(prepared, job.output.examples)
     formats.write(corpus, job.output.iobe, format="iobe")
     write_text(job.output.labels, json.dumps(prepared.examples.spans.labels))

@@ -6,9 +6,9 @@ from sie.engines.adaboost.recognition import unlabelled
 from sie.scoring import score
 from sie.support.files import write_text
 from sie.support.tsv import to_tsv
-from sie.workflow.adaboost import held_out, load_stage, settings_of
+from sie.workflow.adaboost import load_stage, settings_of
 from sie.workflow.job import Job
-from sie.workflow.prepared import Prepared
+from sie.workflow.prepared import load_prepared
 
 
 def main(job: Job) -> None:
@@ -16,7 +16,7 @@ def main(job: Job) -> None:
     entities = len(gold.spans)
     gold.spans, predicted.spans = unlabelled(gold.spans), unlabelled(predicted.spans)
     labeller = Labeller.restore(load_stage(job.input.labeller), gazetteer_of(settings_of(job)))
-    test = held_out(Prepared.load(job.input.examples), job.input.test)
+    test = load_prepared(job.input.examples).held_out(Corpus.load(job.input.test))
     # A nested entity, or one whose label is new, cannot be put to the labeller and is a miss.
     accuracy = labeller.score(test) * len(test.spans) / max(entities, 1)
     rows = [

@@ -3,9 +3,9 @@
 from sie.engines.svm.features import extract_features
 from sie.engines.svm.filtering import Kept
 from sie.workflow.job import Job
-from sie.workflow.prepared import Prepared
+from sie.workflow.prepared import load_examples
 
 
 def main(job: Job) -> None:
-    tokens = Prepared.load(job.input.examples).examples.tokens
+    tokens = load_examples(job.input.examples).tokens
     extract_features(tokens, Kept.load(job.input.kept)).save(job.output.instances)

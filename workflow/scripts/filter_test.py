@@ -7,11 +7,11 @@ from sie.engines.svm.statistics import rates_table
 from sie.engines.svm.stop_lists import StopLists
 from sie.support.files import write_text
 from sie.workflow.job import Job
-from sie.workflow.prepared import Prepared
+from sie.workflow.prepared import load_prepared
 
 
 def main(job: Job) -> None:
-    prepared = Prepared.load(job.input.examples)
+    prepared = load_prepared(job.input.examples)
     counts, lists = BoundaryCounts.load(job.input.counts), StopLists.load(job.input.lists)
     kept = {
         "train": filter_new(prepared.examples, counts, lists),

@@ -6,5 +6,11 @@ from sie.workflow.job import Job
 
 
 def main(job: Job) -> None:
-    model = train(Corpus.load(job.input.corpus), threads=job.threads, **job.settings["keywords"])
-    model.save(job.output.model)
+    corpus, keywords = Corpus.load(job.input.corpus), job.settings["keywords"]
+    if hasattr(job.input, "dev"):
+        keywords["dev"] = Corpus.load(job.input.dev)
+    if hasattr(job.input, "source"):
+        keywords["pos_corpus"] = Corpus.load(job.input.source).split
+    if job.settings["without_pos"] and corpus.tokens is not None:
+        corpus.tokens.columns.pop("pos", None)
+    train(corpus, threads=job.threads, **keywords).save(job.output.model)

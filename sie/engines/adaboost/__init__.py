@@ -19,7 +19,6 @@ from sie.kernels.jit import Array
 from sie.settings import Settings
 from sie.support import store
 
-TAKES = ("pos", "dev", "filter", "gazetteers", "triggers")
 STAGES = {"recognition": recognition, "labelling": labelling}
 TUNING_FOLDS = 5
 

@@ -145,7 +145,7 @@ def _views(
         yield np.flatnonzero(fold == number), Gazetteer.of_spans(tokens, shown)
 
 
-def _other(label: str | None, labels: tuple[str, ...]) -> int | None:
+def _other(label: str | int | None, labels: tuple[str, ...]) -> int | None:
     if label is not None and str(label) not in labels:
         raise SieError(
             f"other_label is {label!r}, which the data lacks. Use one of {', '.join(labels)}."

@@ -1,13 +1,13 @@
 """The engine's own settings."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 from sie.data.tokens import Tokens
 from sie.errors import SieError
 from sie.settings import Settings
+from sie.support.checks import Checked, Range
 
 MAX_DEPTH = 4
 COLUMNS = ("pos", "lemma", "chunk")
@@ -18,54 +18,39 @@ GROUPS = {
 }
 """Each stage's feature groups. A model stores their names, so what one means must not change."""
 OFF_BY_DEFAULT = ("lemma", "chunk")
+_Depth = Annotated[int | None, Range(1, MAX_DEPTH)]
+_Rounds = Annotated[int | None, Range(1, 100_000)]
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(Checked):
     """See docs/adaboost.md. A depth or number of rounds that is None is chosen or the default."""
 
-    depth: int | None = None
-    rounds: int | None = None
-    labelling_depth: int | None = None
-    labelling_rounds: int | None = None
+    depth: _Depth = None
+    rounds: _Rounds = None
+    labelling_depth: _Depth = None
+    labelling_rounds: _Rounds = None
     tune: bool = False
     recognition: Sequence[str] | str | None = None
     labelling: Sequence[str] | str | None = None
     without: Sequence[str] | str = ()
-    other_label: str | None = None
-    visible: float = 0.4
-    min_count: int | None = None
-    smoothing: float = 3.0
-    rate: float = 0.3
-    sample: int = 8000
+    other_label: str | int | None = None
+    visible: Annotated[float, Range(0, 1)] = 0.4
+    min_count: Annotated[int | None, Range(1)] = None
+    smoothing: Annotated[float, Range(0.001, 1_000_000)] = 3.0
+    rate: Annotated[float, Range(0.001, 1)] = 0.3
+    sample: Annotated[int, Range(0)] = 8000
 
     def __post_init__(self) -> None:
-        for name in ("depth", "labelling_depth"):
-            self._check(name, int | None, 1, MAX_DEPTH)
-        for name in ("rounds", "labelling_rounds"):
-            self._check(name, int | None, 1, 100_000)
-        self._check("min_count", int | None, 1, math.inf)
-        self._check("sample", int, 0, math.inf)
-        self._check("visible", int | float, 0, 1)
-        self._check("rate", int | float, 0.001, 1)
-        self._check("smoothing", int | float, 0.001, 1_000_000)
+        super().__post_init__()
         if 0 < self.sample < 100:
             raise SieError(f"sample is {self.sample}. Give at least 100, or 0 for all examples.")
-        if self.tune not in (True, False):
-            raise SieError(f"tune is {self.tune!r}. Give true or false.")
         for name, known in {**GROUPS, "without": GROUPS["labelling"]}.items():
             for group in _names(getattr(self, name) or ()):
                 if group not in known:
                     raise SieError(
                         f"{name} has no feature group {group!r}. Use {', '.join(known)}."
                     )
-
-    def _check(self, name: str, kind: Any, low: float, high: float) -> None:
-        value = getattr(self, name)
-        if not isinstance(value, kind) or not (value is None or low <= value <= high):
-            number = "a number" if isinstance(0.5, kind) else "a whole number"
-            limit = f" to {high:,}" if high < math.inf else " up"
-            raise SieError(f"{name} is {value!r}. Give {number} from {low}{limit}.")
 
     def least_count(self, examples: int) -> int:
         """How often a feature must be seen. Among a few examples, few are seen three times."""

@@ -3,6 +3,4 @@
 from sie.engines.joint.engine import restore
 from sie.engines.joint.training import train
 
-__all__ = ["TAKES", "restore", "train"]
-
-TAKES = ("filter", "gazetteers", "vectors")
+__all__ = ["restore", "train"]

@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from sie.settings import Settings
     from sie.support.store import State
 
-TAKES = ("pos", "filter")
-
 
 # The stages load on use, so that a workflow job imports only its own.
 def train(data: "Examples", settings: "Settings", dev: "Examples | None" = None) -> "Engine":

@@ -1,26 +1,20 @@
 """The svm engine's settings, which were chosen on development data."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
-from sie.errors import SieError
+from sie.support.checks import Checked, Range
 
 DEFAULT_FILTER = ("or", 0.01)
+_Positive = Annotated[float, Range(0, 1_000_000, open_low=True, open_high=True)]
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(Checked):
     """docs/filtering.md explains each. A stage takes only those that it needs."""
 
-    folds: int = 5
-    smoothing: float = 0.1
-    cost: float = 0.15
-    tolerance: float = 1.0
-    margin: float = -0.45
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.folds, int) or not 2 <= self.folds <= 100:
-            raise SieError(f"folds is {self.folds!r}. Give a whole number from 2 to 100.")
-        for name in ("smoothing", "cost", "tolerance", "margin"):
-            value, low = getattr(self, name), -10 if name == "margin" else 0
-            if not isinstance(value, int | float) or not low < value < 1e6:
-                raise SieError(f"{name} is {value!r}. Give a number above {low} and below 1e6.")
+    folds: Annotated[int, Range(2, 100)] = 5
+    smoothing: _Positive = 0.1
+    cost: _Positive = 0.15
+    tolerance: _Positive = 1.0
+    margin: Annotated[float, Range(-10, 1_000_000, open_low=True, open_high=True)] = -0.45

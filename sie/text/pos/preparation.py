@@ -5,14 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from sie.data.examples import Examples
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
 from sie.kernels.arrays import offsets_of, ranges
 from sie.kernels.hashing import KeyIndex, slice_keys
 from sie.kernels.jit import Array
-from sie.settings import Settings
-from sie.support.files import PathLike
 from sie.support.parallel import thread_map
 from sie.text.pos.tagger import MAX_TAGS, PosTagger, numbered, train
 
@@ -51,32 +48,32 @@ def tag_for_training(
 
 
 def prepare(
-    data: Examples, dev: Examples | None, pos_corpus: PathLike | None, settings: Settings
-) -> tuple[Examples, Examples | None, PosTagger | None]:
-    """The examples with the POS tags to learn from, and the tagger for the model to hold.
+    tokens: Tokens,
+    source: Tokens | None = None,
+    seed: int = 0,
+    threads: int = 1,
+    tagger: PosTagger | None = None,
+) -> tuple[Tokens, PosTagger | None]:
+    """The tokens with the POS tags to learn from, and the tagger for the model to hold.
 
-    The tagger learns from `pos_corpus`, or else from the data's own POS column, if it has one.
-    That column stays as "given_pos", for an engine that will never meet raw text.
+    The tagger learns from `source`, unless it is given because it already has. Without a source
+    it learns from the tokens' own POS column, if they have one. That column stays as "given_pos",
+    for an engine that will never meet raw text.
     """
-    if pos_corpus is not None:
-        from sie.formats import read_pos
-
-        source = read_pos(pos_corpus)
-    elif "pos" in data.tokens.columns:
-        source = data.tokens
-        if len(source.columns["pos"].vocabulary) > MAX_TAGS:
+    native = source is None
+    if source is None:
+        if "pos" not in tokens.columns:
+            return tokens, None
+        if len(tokens.columns["pos"].vocabulary) > MAX_TAGS:
             log.warning(f"Ignored the POS column, as it has over {MAX_TAGS} different values.")
-            return data._replace(tokens=with_tags(source, None)), dev, None
-    else:
-        return data, dev, None
-    tagger = replace(train(source, settings.seed), native=pos_corpus is None)
-    tags = tag_for_training(data.tokens, tagger, source, settings.seed, settings.threads)
-    if dev is not None:
-        dev = dev._replace(tokens=with_tags(dev.tokens, tagger.column(dev.tokens)))
-    tokens = with_tags(data.tokens, tags)
-    if tagger.native:
-        tokens.columns["given_pos"] = source.columns["pos"]
-    return data._replace(tokens=tokens), dev, tagger
+            return with_tags(tokens, None), None
+        source = tokens
+    if tagger is None:
+        tagger = replace(train(source, seed), native=native)
+    tagged = with_tags(tokens, tag_for_training(tokens, tagger, source, seed, threads))
+    if native:
+        tagged.columns["given_pos"] = source.columns["pos"]
+    return tagged, tagger
 
 
 def with_tags(tokens: Tokens, tags: Column | None) -> Tokens:
