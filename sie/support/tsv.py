@@ -2,7 +2,15 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable
+
+_FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")
+
+
+def as_text(cell: str) -> str:
+    """An apostrophe keeps a spreadsheet from running a cell as a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
 def to_tsv(rows: Iterable[Iterable[object]]) -> str:
@@ -18,6 +26,4 @@ def to_tsv(rows: Iterable[Iterable[object]]) -> str:
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return f"{value:.6g}" if value == value else ""
-    if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")):
-        return f"'{value}"
-    return value
+    return as_text(value) if isinstance(value, str) else value

@@ -9,10 +9,10 @@ from sie.data.vocabulary import Column
 from sie.formats.common.fields import Changes
 from sie.formats.common.strings import Strings, listed, numbers, rows
 from sie.kernels.characters import code_points
+from sie.support.tsv import as_text
 
 HEADER = b"document,start,end,label,text,confidence\r\n"
 
-_FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")
 _NEEDS_QUOTES = re.compile('[",;\t\r\n]')
 
 
@@ -30,7 +30,6 @@ def render(corpus: Corpus, changes: Changes) -> bytes:
 
 
 def _cells(texts: list[str]) -> Strings:
-    """An apostrophe keeps a spreadsheet from running a cell as a formula."""
-    cells = [f"'{text}" if _FORMULA.match(text) else text for text in texts]
+    cells = list(map(as_text, texts))
     cells = ['"' + c.replace('"', '""') + '"' if _NEEDS_QUOTES.search(c) else c for c in cells]
     return listed(cells, json=False)
