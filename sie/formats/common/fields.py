@@ -7,7 +7,6 @@ import numpy as np
 
 from sie.data.corpus import Corpus
 from sie.formats.common.strings import Strings, listed, numbers, rows, slices
-from sie.kernels.characters import code_points
 from sie.kernels.jit import Array
 
 Changes = Counter[str]
@@ -16,10 +15,10 @@ Changes = Counter[str]
 
 class Fields:
     def __init__(self, corpus: Corpus) -> None:
-        self.corpus, self.chars = corpus, code_points(corpus.text)
+        self.corpus = corpus
         self.runs = corpus.span_offsets()
         self.ids = listed(corpus.ids)
-        self.texts = slices(self.chars, corpus.offsets[:-1], corpus.offsets[1:] - 1)
+        self.texts = slices(self.corpus.text, corpus.offsets[:-1], corpus.offsets[1:] - 1)
         self.labels = listed(corpus.spans.labels).take(corpus.spans.label)
 
     def per_span(self, per_document: Array) -> Array:
@@ -33,7 +32,7 @@ class Fields:
 
     @cached_property
     def quotes(self) -> Strings:
-        return slices(self.chars, self.corpus.spans.start, self.corpus.spans.end)
+        return slices(self.corpus.text, self.corpus.spans.start, self.corpus.spans.end)
 
     def span(self) -> tuple[Strings | bytes, ...]:
         """The keys that most formats give a span, without the braces."""

@@ -1,17 +1,23 @@
-"""Builds output from columns of UTF-8 strings, in kernels that leave the GIL to other threads."""
+"""Builds output from columns of UTF-8 strings, with no Python object for a row."""
 
+import re
 from collections.abc import Sequence
 from functools import reduce
-from typing import Any, NamedTuple
+from json import dumps
+from typing import NamedTuple
 
 import numpy as np
+import orjson
 
 from sie.data.vocabulary import Column
 from sie.kernels.arrays import offsets_of
-from sie.kernels.characters import code_points
-from sie.kernels.jit import Array, inline, kernel
+from sie.kernels.jit import Array, kernel
 
-_PLAIN = np.array([32 <= c < 127 and chr(c) not in '"\\' for c in range(129)])
+_OTHER_LINE_ENDS = "\x85\u2028\u2029"
+"""JSON allows these in a string, but some readers of JSONL would cut the line there."""
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_CONTINUATION_BITS = 0b10
+"""How every byte of a UTF-8 character begins, but its first."""
 
 
 class Strings(NamedTuple):
@@ -34,26 +40,63 @@ class Strings(NamedTuple):
         return self.data.tobytes()
 
 
-def slices(chars: Array, start: Array, end: Array, json: bool = True) -> Strings:
-    """The strings `chars[start:end]`; with `json`, escaped to stand between quotes."""
-    data, offsets = _encode(chars, np.ascontiguousarray(start), np.ascontiguousarray(end), json)
-    return Strings(data, offsets[:-1], offsets[1:])
+def slices(text: str, start: Array, end: Array) -> Strings:
+    """The strings `text[start:end]`, escaped to stand between JSON's quotes."""
+    return listed([text[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True)])
 
 
 def listed(strings: Sequence[str], json: bool = True) -> Strings:
-    offsets = offsets_of(np.fromiter(map(len, strings), np.int64, len(strings)))
-    return slices(code_points("".join(strings) + "\n"), offsets[:-1], offsets[1:], json)
+    """With `json`, the strings are escaped to stand between quotes."""
+    return _escaped(list(strings)) if json else _plain(strings)
 
 
 def column(values: Column, json: bool = True) -> Strings:
-    offsets = values.vocabulary.offsets
-    return slices(values.vocabulary.chars, offsets[:-1], offsets[1:], json).take(values.ids)
+    return listed(values.vocabulary.strings, json).take(values.ids)
+
+
+def _escaped(strings: list[str]) -> Strings:
+    # Indented, the array has a string a line, and no string holds a line break.
+    try:
+        dumped = orjson.dumps(strings, option=orjson.OPT_INDENT_2)
+    except orjson.JSONEncodeError:  # It refuses half a surrogate pair, which JSON can hold.
+        dumped = dumps(strings, indent=2, ensure_ascii=False).encode(errors="backslashreplace")
+    if not dumped.isascii():
+        for line_end in _OTHER_LINE_ENDS:
+            dumped = dumped.replace(line_end.encode(), b"\\u%04x" % ord(line_end))
+    data = _array_of(dumped)
+    breaks = np.flatnonzero(data == ord("\n"))
+    end = breaks[1:] - len('",')
+    end[-1:] += len(",")
+    return Strings(data, breaks[:-1] + len('\n  "'), end)
+
+
+def _plain(strings: Sequence[str]) -> Strings:
+    text = "".join(strings)
+    offsets = offsets_of(np.fromiter(map(len, strings), np.int64, len(strings)))
+    if text.isascii():
+        return Strings(_array_of(text.encode()), offsets[:-1], offsets[1:])
+    data = _array_of(_SURROGATE.sub("\N{REPLACEMENT CHARACTER}", text).encode())
+    character_starts = np.flatnonzero(data >> 6 != _CONTINUATION_BITS)
+    offsets = np.append(character_starts, len(data))[offsets]
+    return Strings(data, offsets[:-1], offsets[1:])
 
 
 def numbers(values: Array, decimals: int = 0) -> Strings:
     """Numbers that are not negative."""
-    scaled = np.rint(values * 10**decimals) if decimals else values
-    return Strings(*_digits(scaled.astype(np.int64), decimals))
+    if decimals:
+        scale = 10**decimals
+        whole, fraction = np.divmod(np.rint(values * scale).astype(np.int64).clip(0), scale)
+        padded = numbers(scale + fraction)  # Its leading 1 keeps the fraction's zeros.
+        return rows(numbers(whole), b".", padded._replace(start=padded.start + 1))
+    integers = np.maximum(values, 0, dtype=np.int64)
+    data = _array_of(orjson.dumps(integers, option=orjson.OPT_SERIALIZE_NUMPY))
+    marks = np.flatnonzero((data < ord("0")) | (data > ord("9")))[: len(values) + 1]
+    return Strings(data, marks[:-1] + 1, marks[1:])
+
+
+def _array_of(data: bytes) -> Array:
+    """A copy, because `place` would be compiled again for an array that is read-only."""
+    return np.frombuffer(bytearray(data), np.uint8)
 
 
 def rows(*parts: Strings | bytes) -> Strings:
@@ -63,10 +106,9 @@ def rows(*parts: Strings | bytes) -> Strings:
     offsets = offsets_of(reduce(np.add, [part.end - part.start for part in columns]) + fixed)
     data, at = np.empty(offsets[-1], np.uint8), offsets[:-1].copy()
     for part in parts:
-        if isinstance(part, Strings):
-            place(data, at, *part)
-        else:
-            _repeat(data, at, np.frombuffer(part, np.uint8))
+        if isinstance(part, bytes):
+            part = Strings(_array_of(part), np.zeros_like(at), np.full_like(at, len(part)))
+        place(data, at, *part)
     return Strings(data, offsets[:-1], offsets[1:])
 
 
@@ -83,82 +125,3 @@ def place(out: Array, at: Array, data: Array, start: Array, end: Array) -> None:
         for j in range(np.uint64(size)):
             out[to + j] = data[source + j]
         at[row] += size
-
-
-@kernel
-def _repeat(out: Array, at: Array, data: Array) -> None:
-    for row in range(len(at)):
-        to = np.uint64(at[row])
-        for j in range(np.uint64(len(data))):
-            out[to + j] = data[j]
-        at[row] += len(data)
-
-
-@kernel
-def _digits(values: Array, decimals: int) -> tuple[Array, Array, Array]:
-    """Each value's digits, filled in from the right of a slot of its own."""
-    largest, width = 0, decimals + 2
-    for value in values:
-        largest = max(largest, value)
-    while largest:
-        largest, width = largest // 10, width + 1
-    data = np.empty(len(values) * width, np.uint8)
-    start, end = np.empty(len(values), np.int64), np.empty(len(values), np.int64)
-    for i in range(len(values)):
-        value, places = max(values[i], 0), 0
-        end[i] = at = (i + 1) * width
-        while value or places <= decimals:
-            if decimals and places == decimals:
-                at -= 1
-                data[at] = 46
-            at -= 1
-            data[at] = 48 + value % 10
-            value, places = value // 10, places + 1
-        start[i] = at
-    return data, start, end
-
-
-@inline
-def _size(c: int, json: bool) -> int:
-    """Bytes for a character. JSON escapes whatever some readers take for a line's end."""
-    if json and (c == 34 or c == 92 or c == 9 or c == 10 or c == 13):
-        return 2
-    if json and (c < 32 or c == 0x85 or 0x2028 <= c <= 0x2029 or 0xD800 <= c <= 0xDFFF):
-        return 6
-    return 1 + (c > 0x7F) + (c > 0x7FF) + (c > 0xFFFF)
-
-
-@kernel
-def _encode(chars: Array, start: Array, end: Array, json: bool) -> tuple[Array, Array]:
-    room = 0
-    for i in range(len(start)):
-        for j in range(np.uint64(start[i]), np.uint64(end[i])):
-            room += 1 + 5 * (
-                (chars[j] < 32) | (chars[j] > 126) | (chars[j] == 34) | (chars[j] == 92)
-            )
-    data, offsets = np.empty(room, np.uint8), np.empty(len(start) + 1, np.int64)
-    offsets[0] = at = 0
-    for i in range(len(start)):
-        for j in range(np.uint64(start[i]), np.uint64(end[i])):
-            c: Any = np.int64(chars[j])
-            data[np.uint64(at)] = c
-            if _PLAIN[min(c, 128)]:
-                at += 1
-                continue
-            size = _size(c, json)
-            if size == 6:
-                data[at], data[at + 1] = 92, 117
-                for k in range(4):
-                    digit = (c >> (12 - 4 * k)) & 15
-                    data[at + 2 + k] = digit + (48 if digit < 10 else 87)
-            elif size == 2 and c < 128:
-                data[at] = 92
-                data[at + 1] = 116 if c == 9 else 110 if c == 10 else 114 if c == 13 else c
-            elif size > 1:
-                c = 0xFFFD if 0xD800 <= c <= 0xDFFF else c
-                data[at] = (0xF00 >> size) & 0xFF | c >> (6 * size - 6)
-                for k in range(1, size):
-                    data[at + k] = 0x80 | (c >> (6 * (size - 1 - k))) & 0x3F
-            at += size
-        offsets[i + 1] = at
-    return data[:at], offsets

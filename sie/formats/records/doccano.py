@@ -9,6 +9,7 @@ from sie.formats.common.fields import Changes, Fields
 from sie.formats.common.offsets import CODE_POINTS, UTF16, Document, batches
 from sie.formats.common.strings import array, listed, numbers, rows
 from sie.formats.records.parsing import Records, missing
+from sie.kernels.characters import code_points
 
 # doccano keeps unknown keys as metadata, and exports them again.
 _UNIT_KEY = "offset_unit"
@@ -50,7 +51,7 @@ def read(records: Records) -> Iterator[Corpus]:
 def render(corpus: Corpus, changes: Changes) -> bytes:
     """Offsets count UTF-16 units, as doccano's page does; records where that matters say so."""
     fields, spans = Fields(corpus), corpus.spans
-    wide = np.flatnonzero(fields.chars > 0xFFFF)
+    wide = np.flatnonzero(code_points(corpus.text) > 0xFFFF)
     start, end, offsets = (
         at + np.searchsorted(wide, at) for at in (spans.start, spans.end, corpus.offsets)
     )
