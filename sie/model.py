@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sie.data import schemes
+from sie.data import inputs, schemes
 from sie.data.corpus import Corpus
 from sie.data.entities import Entity, entities_of
 from sie.data.spans import TokenSpans
@@ -16,12 +16,14 @@ from sie.data.tokens import Tokens
 from sie.engines import Engine, engine_module
 from sie.errors import SieError
 from sie.kernels.jit import Array
+from sie.migrations import migrate
 from sie.support import store
 from sie.support.files import PathLike
 from sie.text.tokeniser import Tokeniser
 from sie.text.tokeniser.pieces import has_long_document, in_pieces
 
 if TYPE_CHECKING:
+    from sie.formats.gathering import Data
     from sie.scoring import Scores
     from sie.text.pos import PosTagger
 
@@ -54,15 +56,23 @@ class Model:
 
     def tag(self, text: str) -> list[Entity]:
         """The entities of one document."""
+        if not isinstance(text, str):
+            if inputs.is_row_type(type(text)):
+                raise inputs.wrong("text", text, "Give one string, or use Model.tag_many.")
+            raise inputs.wrong_text("text", text)
         return entities_of(self.annotate(Corpus.from_texts([text])))[0]
 
     def tag_many(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
         """A list of entities a text, lazily: texts are read ahead in batches that grow."""
-        if isinstance(texts, str):
-            raise SieError("tag_many takes several texts. For one, use Model.tag.")
+        inputs.check_texts(texts)
+        return self._tag_batches(texts)
+
+    def _tag_batches(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
         batch: list[str] = []
         size, limit = 0, 1
-        for text in texts:
+        for number, text in enumerate(texts):
+            if not isinstance(text, str):
+                raise inputs.wrong_text(f"texts[{number}]", text)
             batch.append(text)
             size += len(text) + 1
             if size >= limit:
@@ -73,10 +83,11 @@ class Model:
 
     def predict(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
         """IOB2 tags for lists of tokens. Each sentence stands alone."""
+        inputs.check_sentences(sentences, "sentences")
         found: list[list[str]] = []
         rest = iter(sentences)
         while batch := list(islice(rest, BATCH_SENTENCES)):
-            tokens = Tokens.from_lists(batch)
+            tokens = Tokens.from_lists(batch, first=len(found))
             tags = self._tags[schemes.states(self.find(tokens), len(tokens))].tolist()
             found += [tags[a:b] for a, b in pairwise(tokens.sentences.tolist())]
         return found
@@ -86,6 +97,8 @@ class Model:
 
         `min_confidence` replaces the engine's own threshold; only `joint` can go below it.
         """
+        if not isinstance(corpus, Corpus):
+            raise inputs.wrong("corpus", corpus, "Make one with sie.read or Corpus.from_texts.")
         if has_long_document(corpus):
             return in_pieces(partial(self.annotate, min_confidence=min_confidence), corpus)
         if corpus.tokens is None:
@@ -94,6 +107,7 @@ class Model:
 
     def find(self, tokens: Tokens, min_confidence: float | None = None) -> TokenSpans:
         """Token spans. POS tags come from the model's own tagger if the tokens have none."""
+        min_confidence = inputs.confidence(min_confidence)
         if self.pos_tagger is not None and "pos" in self.engine.columns:
             pos = self.pos_tagger.column(tokens)
             tokens = replace(tokens, columns={**tokens.columns, "pos": pos})
@@ -108,13 +122,16 @@ class Model:
             return spans.take(spans.confidence >= min_confidence)
         return spans
 
-    def evaluate(self, gold: Corpus) -> "Scores":
-        """Scores by label against the corpus's own entities."""
+    def evaluate(self, gold: "Data") -> "Scores":
+        """Scores by label against the entities of a corpus, a file, or several of them."""
+        from sie.formats.gathering import gather
         from sie.scoring import score
 
-        return score(gold, self.annotate(gold))
+        corpus = gather(gold, "gold")
+        return score(corpus, self.annotate(corpus))
 
     def save(self, path: PathLike) -> None:
+        inputs.check_path(path)
         store.save(path, self.state(), "model")
 
     def state(self) -> store.State:
@@ -127,6 +144,9 @@ class Model:
 
     @classmethod
     def restore(cls, state: store.State) -> "Model":
+        store.expect(state, about=dict, engine=dict, tokeniser=dict, pos_tagger=dict | None)
+        store.expect(state["about"], settings=dict)
+        store.expect(state["about"]["settings"], engine=str)
         pos_tagger = None
         if state["pos_tagger"] is not None:
             from sie.text.pos import PosTagger
@@ -136,9 +156,19 @@ class Model:
         return cls(engine, Tokeniser.restore(state["tokeniser"]), pos_tagger, state["about"])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Model.restore, (self.state(),)
+        return from_bytes, (to_bytes(self), "The pickled model")
 
 
 def load(path: PathLike) -> Model:
     """Opens a model file. It holds only data, and is checked before any of it is used."""
-    return store.load(path, "model", Model.restore)
+    inputs.check_path(path)
+    return store.load(path, "model", Model.restore, migrate)
+
+
+def to_bytes(model: Model) -> bytes:
+    """What its file would hold. The format's version goes with it, so later releases open it."""
+    return store.dumps(model.state(), "model")
+
+
+def from_bytes(data: bytes, source: str) -> Model:
+    return store.loads(data, "model", Model.restore, source, migrate)

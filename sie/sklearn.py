@@ -9,12 +9,13 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from sie.data import schemes
+from sie.data import inputs, schemes
 from sie.data.corpus import Corpus
 from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
 from sie.errors import SieError
+from sie.kernels.arrays import row_of
 from sie.scoring import score_spans
 from sie.support.files import PathLike
 from sie.training import NameLists, train
@@ -97,27 +98,31 @@ class EntityTagger(BaseEstimator):
 
 
 def _tokens(X: Sentences) -> Tokens:
-    try:
-        return Tokens.from_lists(list(X))
-    except TypeError:
-        raise SieError(
-            "Each token must be a string, not a dict of features or a tuple: sie makes its own "
-            "features. Give the words, as [['IL-2', 'binds'], ...]."
-        ) from None
+    inputs.check_sentences(X, "X")
+    return Tokens.from_lists(list(X), "X")
 
 
 def _tags(y: Sentences, tokens: Tokens) -> Column:
+    remedy = "y must have a list of strings a sentence, as [['B-PER', 'O']]."
+    inputs.check_rows(y, "y", remedy)
     rows, lengths = list(y), np.diff(tokens.sentences).tolist()
     if len(rows) != len(lengths):
         raise SieError(f"X has {len(lengths)} sentences and y has {len(rows)}. Give as many.")
     try:
         tags = Tokens.from_lists(rows).words
-    except (TypeError, SieError):
-        raise SieError("y must have a list of strings a sentence, as [['B-PER', 'O']].") from None
-    for number, (row, length) in enumerate(zip(rows, lengths, strict=True)):
-        if len(row) != length:
+    except SieError:
+        inputs.check_strings(rows, "y", 0, remedy, remedy)
+        raise
+    for number, (given, length) in enumerate(zip(rows, lengths, strict=True)):
+        if len(given) != length:
             raise SieError(
-                f"X[{number}] has {length} tokens and y[{number}] has {len(row)} tags. "
+                f"X[{number}] has {length} tokens and y[{number}] has {len(given)} tags. "
                 "Give a tag for each token."
             )
+    for number, tag in enumerate(tags.vocabulary.strings):
+        if not schemes.parse_tag(tag):
+            token = np.flatnonzero(tags.ids == number)[0]
+            row = row_of(tokens.sentences, token)
+            name = f"y[{row}][{token - tokens.sentences[row]}]"
+            raise inputs.wrong(name, tag, "Use O, or an entity tag such as B-PER or I-PER.")
     return tags

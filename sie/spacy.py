@@ -73,14 +73,14 @@ class Component:
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        from sie.support import store
+        from sie.model import to_bytes
 
-        return store.dumps(self.tagger.state(), "model")
+        return to_bytes(self.tagger)
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        from sie.support import store
+        from sie.model import from_bytes
 
-        self.tagger = store.loads(data, "model", sie.Model.restore, "The sie component's data")
+        self.tagger = from_bytes(data, "The sie component's data")
         return self
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -11,14 +11,14 @@ import numpy as np
 from sie import __version__
 from sie.data.corpus import Corpus
 from sie.data.examples import Examples
-from sie.data.rounds import merge
 from sie.data.tokens import Tokens
 from sie.engines import Engine, engine_module
 from sie.errors import SieError
-from sie.formats import read, read_pos
+from sie.formats import read_pos
+from sie.formats.gathering import Data, gather
 from sie.model import Model
 from sie.settings import Settings
-from sie.support.checks import checked, shown
+from sie.support.checks import checked, is_series, shown
 from sie.support.files import PathLike
 from sie.support.parallel import usable_cores
 from sie.text.tokeniser import Tokeniser
@@ -30,7 +30,6 @@ log = logging.getLogger(__name__)
 
 MAX_LABELS = 500
 
-Data = Corpus | PathLike | Sequence[Corpus | PathLike]
 NameLists = Mapping[str, PathLike | Sequence[str]]
 
 
@@ -133,16 +132,6 @@ class Prepared:
         return Model(engine, self.tokeniser, self.pos_tagger, about(self.examples, settings))
 
 
-def gather(data: Data, name: str = "data") -> Corpus:
-    """One corpus from the corpora and files that the argument `name` gives."""
-    parts: list[Any] = list(data) if _is_series(data) else [data]  # type: ignore[arg-type]
-    for number, part in enumerate(parts or [parts]):
-        if not isinstance(part, Corpus | str | os.PathLike):
-            where = f"{name}[{number}]" if parts and part is not data else name
-            raise SieError(f"{where} is {shown(part)}. Give a Corpus, a path, or a list of them.")
-    return merge([part if isinstance(part, Corpus) else read(part) for part in parts])
-
-
 def examples_of(corpus: Corpus, tokeniser: Tokeniser) -> Examples:
     if corpus.tokens is None:
         corpus = tokeniser.split(corpus, annotated=True)
@@ -189,7 +178,7 @@ def name_lists(lists: NameLists | None, name: str) -> dict[str, Sequence[str]]:
     found: dict[str, Sequence[str]] = {}
     for label, names in (checked(name, lists, NameLists | None) or {}).items():
         where = f"{name}[{checked(f'A label of {name}', label, str)!r}]"
-        if _is_series(names):
+        if is_series(names):
             found[label] = [checked(f"{where}[{i}]", item, str) for i, item in enumerate(names)]
         else:
             from sie.features.gazetteer import read_names
@@ -202,9 +191,3 @@ def path_of(value: Any, name: str) -> str:
     if not isinstance(value, str | os.PathLike):
         raise SieError(f"{name} is {shown(value)}. Give a path.")
     return os.fspath(value)
-
-
-def _is_series(value: Any) -> bool:
-    """A DataFrame is none, because it would give the names of its columns."""
-    single = isinstance(value, Corpus | str | bytes) or hasattr(value, "columns")
-    return isinstance(value, Iterable) and not single

@@ -59,7 +59,7 @@ def test_a_pickle_is_never_run(tmp_path):
 
 def test_the_file_is_a_json_manifest_and_plain_arrays(saved):
     archive = zipfile.ZipFile(io.BytesIO(saved))
-    assert json.loads(archive.read("manifest.json"))["format_version"] == 1
+    assert json.loads(archive.read("manifest.json"))["format_version"] == 2
     for name in set(archive.namelist()) - {"manifest.json"}:
         assert np.load(archive.open(name), allow_pickle=False).dtype.kind in "biuf"
 

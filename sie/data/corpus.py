@@ -1,13 +1,16 @@
 """A corpus as columns: one text, its documents, its spans and, once split, its tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
+from sie.data import inputs
 from sie.data.spans import CharSpans, TokenSpans
 from sie.data.tokens import Tokens
+from sie.errors import SieError
 from sie.kernels.arrays import offsets_of, ranges, row_of
 from sie.kernels.characters import code_points, to_text
 from sie.kernels.jit import Array, kernel
@@ -26,11 +29,12 @@ class Corpus:
     `text` has a line break after each document: document `d` is `text[offsets[d]:offsets[d+1]-1]`.
     `spans`, `token_start` and `token_end` count characters of `text`. `tokens` is None until the
     text is split. `has_spacing` is false where the input had only tokens, and `text` joins them.
+    `ids` are strings, unless a caller gave integers.
     """
 
     text: str
     offsets: Array
-    ids: list[str]
+    ids: list[Any]
     spans: CharSpans = field(default_factory=CharSpans.of)
     tokens: Tokens | None = None
     token_start: Array = field(default_factory=_no_offsets)
@@ -44,9 +48,16 @@ class Corpus:
         return f"<Corpus of {len(self)} documents and {len(self.spans)} entities>"
 
     @classmethod
-    def from_texts(cls, texts: Sequence[str], ids: Sequence[str] | None = None) -> "Corpus":
-        offsets = offsets_of([len(text) + 1 for text in texts])
-        return cls("\n".join([*texts, ""]), offsets, _ids(ids, len(texts)))
+    def from_texts(cls, texts: Iterable[str], ids: Iterable[str | int] | None = None) -> "Corpus":
+        inputs.check_texts(texts)
+        rows = list(texts)
+        try:
+            joined = "\n".join([*rows, ""])
+        except TypeError:
+            number = next(i for i, text in enumerate(rows) if not isinstance(text, str))
+            raise inputs.wrong_text(f"texts[{number}]", rows[number]) from None
+        offsets = offsets_of([len(text) + 1 for text in rows])
+        return cls(joined, offsets, inputs.document_ids(ids, len(rows)))
 
     @classmethod
     def from_tokens(
@@ -61,7 +72,7 @@ class Corpus:
             tokens.sentences,
             tokens.documents,
         )
-        names = _ids(ids, len(offsets) - 1)
+        names = inputs.document_ids(ids, len(offsets) - 1)
         corpus = cls(to_text(chars), offsets, names, CharSpans.of(), tokens, start, end, False)
         return corpus if spans is None else corpus.with_token_spans(spans)
 
@@ -117,18 +128,48 @@ class Corpus:
         start, end = self.token_start[spans.start], self.token_end[spans.end - 1]
         return replace(self, spans=CharSpans.at(start, end, spans))
 
-    def take_documents(self, numbers: Array) -> "Corpus":
-        """Those documents, in rising order."""
-        part = self._cut(self.offsets[numbers], self.offsets[numbers + 1], numbers)
-        if self.tokens is not None:
-            first, last = self.tokens.documents[numbers], self.tokens.documents[numbers + 1]
-            part.tokens = self.tokens.take_sentences(ranges(first, last))
+    def take_documents(self, numbers: Array | Iterable[int]) -> "Corpus":
+        """Those documents, in that order. Numbers may repeat, or count from the end."""
+        numbers = inputs.row_choice(numbers, len(self), "documents")
+        start, end = self.offsets[numbers], self.offsets[numbers + 1]
+        offsets = offsets_of(end - start)
+
+        def contents(row_offsets: Array) -> tuple[Array, Array]:
+            """The spans or tokens of those documents, and how far each moves in the text."""
+            first, last = row_offsets[numbers], row_offsets[numbers + 1]
+            return ranges(first, last), np.repeat(offsets[:-1] - start, last - first)
+
+        rows, shift = contents(self.span_offsets())
+        spans = self.spans.take(rows)
+        part = Corpus(
+            "".join([self.text[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True)]),
+            offsets,
+            [self.ids[number] for number in numbers.tolist()],
+            replace(spans, start=spans.start + shift, end=spans.end + shift),
+            has_spacing=self.has_spacing,
+        )
+        if (tokens := self.tokens) is not None:
+            rows, shift = contents(tokens.sentences[tokens.documents])
+            part.token_start = self.token_start[rows] + shift
+            part.token_end = self.token_end[rows] + shift
+            first, last = tokens.documents[numbers], tokens.documents[numbers + 1]
+            part.tokens = tokens.take_sentences(ranges(first, last))
             part.tokens.documents = offsets_of(last - first)
         return part
 
-    def take_sentences(self, numbers: Array) -> "Corpus":
-        """Those sentences, in rising order, each with the spans that lie inside what is taken."""
-        tokens = self.split
+    def take_sentences(self, numbers: Array | Iterable[int]) -> "Corpus":
+        """Those sentences, each with the spans that lie inside what is taken.
+
+        They stay in their documents, so any order but a rising one is refused.
+        """
+        if (tokens := self.tokens) is None:
+            raise SieError("This corpus is raw text, without sentences yet. Use take_documents.")
+        numbers = inputs.row_choice(numbers, len(tokens.sentences) - 1, "sentences")
+        if len(falls := np.flatnonzero(np.diff(numbers) <= 0)):
+            raise SieError(
+                f"numbers[{falls[0] + 1}] does not come after numbers[{falls[0]}]. Sentences stay "
+                "in their documents, so give them in rising order, each once."
+            )
         numbers = numbers[tokens.sentences[numbers] < tokens.sentences[numbers + 1]]
         documents = row_of(tokens.documents, numbers)
         first, last = tokens.sentences[numbers], tokens.sentences[numbers + 1]
@@ -186,16 +227,13 @@ class Corpus:
     @classmethod
     def load(cls, path: PathLike) -> "Corpus":
         def restore(state: store.State) -> Corpus:
+            store.expect(state, text=np.ndarray, spans=dict, tokens=dict | None)
             text = str(state["text"].data, "utf-8", "surrogatepass")
             tokens = state["tokens"] and Tokens.restore(state["tokens"])
             spans = CharSpans.restore(state["spans"], len(text))
             return cls(**{**state, "text": text, "spans": spans, "tokens": tokens})
 
         return store.load(path, "corpus", restore)
-
-
-def _ids(ids: Sequence[str] | None, count: int) -> list[str]:
-    return [str(number + 1) for number in range(count)] if ids is None else list(ids)
 
 
 @kernel

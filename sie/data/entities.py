@@ -1,11 +1,12 @@
 """Entities as Python users get them."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import chain, pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from sie.data import inputs
 from sie.data.corpus import Corpus
 
 if TYPE_CHECKING:
@@ -45,9 +46,27 @@ def to_dataframe(found: Corpus | Iterable[Entity] | Iterable[Sequence[Entity]]) 
     """
     import pandas as pd
 
-    documents: list = entities_of(found) if isinstance(found, Corpus) else list(found)
-    if documents and isinstance(documents[0], Entity):
-        documents = [documents]
+    documents = entities_of(found) if isinstance(found, Corpus) else _documents(found)
     ids = found.ids if isinstance(found, Corpus) else range(len(documents))
     rows = [(name, *e) for name, entities in zip(ids, documents, strict=True) for e in entities]
     return pd.DataFrame(rows, columns=["document", *Entity._fields])
+
+
+def _documents(found: Iterable[Any]) -> list[Any]:
+    """A list of entities a text, from the entities of one text or of several."""
+    remedy = "Give a corpus, or the result of Model.tag or Model.tag_many."
+    inputs.check_rows(found, "found", remedy)
+    rows = list(found)
+    of_one_text = bool(rows) and isinstance(rows[0], Entity)
+    documents = [rows] if of_one_text else rows
+    are_lists = all(map(inputs.is_row_type, set(map(type, documents))))
+    if are_lists and set(map(type, chain.from_iterable(documents))) <= {Entity}:
+        return documents
+    for number, entities in enumerate(documents):
+        name = "found" if of_one_text else f"found[{number}]"
+        if isinstance(entities, Entity) or not inputs.is_row_type(type(entities)):
+            raise inputs.wrong(name, entities, remedy)
+        for place, entity in enumerate(entities):
+            if not isinstance(entity, Entity):
+                raise inputs.wrong(f"{name}[{place}]", entity, remedy)
+    return documents

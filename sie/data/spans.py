@@ -91,7 +91,8 @@ class Spans:
     @classmethod
     def restore(cls, state: store.State, size: int) -> Self:
         """`size` is the number of characters or tokens that the spans lie in."""
-        labels, count = tuple(map(str, state["labels"])), len(state["start"])
+        store.expect(state, labels=list[str], start=np.ndarray)
+        labels, count = tuple(state["labels"]), len(state["start"])
         start = store.array(state["start"], np.int64, count, within=(0, size))
         end = store.array(state["end"], np.int64, count, within=(1, size + 1))
         label = store.array(state["label"], np.int32, count, within=(0, len(labels)))

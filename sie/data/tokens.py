@@ -6,9 +6,9 @@ from itertools import chain
 
 import numpy as np
 
+from sie.data import inputs
 from sie.data.vocabulary import Column
-from sie.errors import SieError
-from sie.kernels.arrays import join_offsets, offsets_of, ranges
+from sie.kernels.arrays import join_offsets, offsets_of, ranges, row_of
 from sie.kernels.jit import Array
 from sie.support import store
 
@@ -34,11 +34,23 @@ class Tokens:
         return len(self.words)
 
     @classmethod
-    def from_lists(cls, sentences: Sequence[Sequence[str]]) -> "Tokens":
-        """Each sentence is a document of its own."""
-        if str in map(type, sentences):
-            raise SieError("Each sentence must be a list of tokens. For raw text, use Model.tag.")
-        words = Column.from_strings(list(chain.from_iterable(sentences)))
+    def from_lists(
+        cls, sentences: Sequence[Sequence[str]], name: str = "sentences", first: int = 0
+    ) -> "Tokens":
+        """Each sentence is a document of its own. An error calls the first one `name[first]`."""
+        try:
+            if not all(map(inputs.is_row_type, set(map(type, sentences)))):
+                raise TypeError("a sentence is not a list")
+            words = Column.from_strings(list(chain.from_iterable(sentences)))
+        except TypeError:
+            inputs.check_strings(
+                sentences,
+                name,
+                first,
+                "Each sentence must be a list of tokens. For raw text, use Model.tag.",
+                "Each token must be a string, the word itself: sie makes its own features.",
+            )
+            raise
         return cls(words, offsets_of(list(map(len, sentences))), np.arange(len(sentences) + 1))
 
     @classmethod
@@ -73,13 +85,15 @@ class Tokens:
         return np.repeat(per_sentence, np.diff(self.sentences))
 
     def take_sentences(self, numbers: Array) -> "Tokens":
-        """Those sentences, in rising order, without the documents that this leaves empty."""
+        """Those sentences, in that order. Neighbours from one document make a document."""
+        numbers = inputs.row_choice(numbers, len(self.sentences) - 1, "sentences")
+        opens_document = np.diff(row_of(self.documents, numbers), prepend=-1) != 0
         start, end = self.sentences[numbers], self.sentences[numbers + 1]
         positions = ranges(start, end)
         return Tokens(
             self.words.take(positions),
             offsets_of(end - start),
-            np.unique(np.searchsorted(numbers, self.documents)),
+            np.append(np.flatnonzero(opens_document), len(numbers)),
             {name: column.take(positions) for name, column in self.columns.items()},
             self.marked,
         )
@@ -90,9 +104,10 @@ class Tokens:
 
     @classmethod
     def restore(cls, state: store.State) -> "Tokens":
+        store.expect(state, words=dict, columns=dict[str, dict], marked=bool)
         words = Column.restore(state["words"])
         sentences = store.offsets(state["sentences"], len(words))
         documents = store.offsets(state["documents"], len(sentences) - 1)
         columns = {name: Column.restore(column) for name, column in state["columns"].items()}
         store.require(all(len(column) == len(words) for column in columns.values()))
-        return cls(words, sentences, documents, columns, bool(state["marked"]))
+        return cls(words, sentences, documents, columns, state["marked"])

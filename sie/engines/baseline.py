@@ -66,7 +66,8 @@ def train(data: Examples, settings: Settings, dev: Examples | None = None) -> Lo
 
 
 def restore(state: store.State) -> Lookup:
-    labels = tuple(map(str, state["labels"]))
+    store.expect(state, labels=list[str])
+    labels = tuple(state["labels"])
     prefixes = KeyIndex(store.array(state["prefixes"], np.uint64, None))
     label = store.array(state["label"], np.int32, len(prefixes), within=(-1, len(labels)))
     confidence = store.array(state["confidence"], np.float32, len(prefixes), within=(0, 2))

@@ -96,7 +96,8 @@ class Gazetteer:
 
     @classmethod
     def restore(cls, state: store.State) -> "Gazetteer":
-        labels = tuple(map(str, state["labels"]))
+        store.expect(state, labels=list[str], longest=int)
+        labels = tuple(state["labels"])
         entries = store.array(state["entries"], np.uint64, None)
         reach = store.array(state["reach"], np.uint8, None)
         store.require(len(reach).bit_count() == 1 and 0 <= state["longest"] < 2**62)

@@ -9,6 +9,7 @@ from sie.data.tokens import Tokens
 from sie.kernels.arrays import offsets_of
 from sie.kernels.hashing import KeyIndex, mix, name_key
 from sie.kernels.jit import Array, kernel
+from sie.support import store
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -36,6 +37,7 @@ class Templates:
         token_attributes: Sequence[str] = (),
     ) -> None:
         columns = [*word_attributes, *token_attributes]
+        store.require(all(name in columns for template in templates for name, _ in template))
         self.templates = tuple(templates)
         self.seeds = np.array([name_key(repr(template)) for template in templates], np.uint64)
         self.offsets = offsets_of([len(template) for template in templates])

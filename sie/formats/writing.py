@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -109,7 +110,13 @@ def writer(path: PathLike, format: str | None = None) -> Iterator[Writer]:
 
 def write(corpus: "Corpus", path: PathLike, *, format: str | None = None) -> None:
     """Writes a corpus in the format that is given, or that the name of `path` stands for."""
-    write_stream([corpus], path, format=format)
+    from sie.data import inputs
+    from sie.data.corpus import Corpus
+
+    if not isinstance(corpus, Corpus):
+        raise inputs.wrong("corpus", corpus, "Give a corpus, as from Model.annotate, then a path.")
+    inputs.check_path(path)
+    write_stream([replace(corpus, ids=list(map(str, corpus.ids)))], path, format=format)
 
 
 def write_stream(batches: Iterable["Corpus"], path: PathLike, *, format: str | None = None) -> None:

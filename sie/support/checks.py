@@ -61,6 +61,12 @@ def plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
+def is_series(value: Any) -> bool:
+    """A DataFrame is none, because it would give the names of its columns."""
+    single = isinstance(value, str | bytes) or hasattr(type(value), "columns")
+    return isinstance(value, Iterable) and not single
+
+
 def shown(value: Any) -> str:
     """A value for a message of one line."""
     text = repr(value)

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -8,6 +9,7 @@ from sie.data.entities import entities_of
 from sie.data.spans import CharSpans
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
+from sie.errors import SieError
 from sie.kernels.hashing import KeyIndex
 
 TAGS = st.sampled_from(["O", "B-x", "I-x", "B-a b", "I-a b"])
@@ -63,6 +65,34 @@ def test_corpora_join_and_part_again(first, second):
     assert content(whole.take_documents(np.arange(len(first), len(whole)))) == content(
         corpus_of(second)
     )
+
+
+@given(DOCUMENTS, st.data())
+def test_documents_are_taken_in_any_order_with_repeats_and_from_the_end(documents, data):
+    whole, count = corpus_of(documents), len(documents)
+    numbers = data.draw(st.lists(st.integers(-count, count - 1), max_size=6))
+    taken = whole.take_documents(numbers)
+    assert content(taken) == content(corpus_of([documents[number] for number in numbers]))
+    assert taken.ids == [whole.ids[number] for number in numbers]
+
+
+@pytest.mark.parametrize(
+    ("method", "numbers", "message"),
+    [
+        ("take_documents", [0, 2], r"numbers\[1\] is 2. There are 2 documents"),
+        ("take_documents", np.array([-3]), r"numbers\[0\] is -3"),
+        ("take_documents", np.array([True, False]), r"numbers\[0\] is True"),
+        ("take_documents", [0.5], r"numbers\[0\] is 0.5"),
+        ("take_documents", 1, "Give a list"),
+        ("take_sentences", [1, 0], "rising order"),
+        ("take_sentences", [1, -1], "each once"),
+        ("take_sentences", [2], "There are 2 sentences"),
+    ],
+)
+def test_a_choice_that_cannot_be_taken_is_refused(method, numbers, message):
+    corpus = corpus_of([[[("a", "B-x")]], [[("b", "O")]]])
+    with pytest.raises(SieError, match=message):
+        getattr(corpus, method)(numbers)
 
 
 @given(DOCUMENTS, st.integers(1, 3))

@@ -104,8 +104,8 @@ def test_white_space_at_the_edge_of_a_span_is_ignored():
 
 
 def test_documents_in_another_order_are_paired_by_id():
-    gold = Corpus.from_texts(["Ada", "met Bo", "x"], "abc")
-    predicted = Corpus.from_texts(["met Bo", "x", "Ada"], "bca")
+    gold = Corpus.from_texts(["Ada", "met Bo", "x"], list("abc"))
+    predicted = Corpus.from_texts(["met Bo", "x", "Ada"], list("bca"))
     gold.spans = CharSpans.of([(0, 3, "P"), (8, 10, "Q")])
     predicted.spans = CharSpans.of([(4, 6, "Q"), (9, 12, "P")])
     assert score(gold, predicted).micro.f1 == 100

@@ -51,7 +51,8 @@ class AdaBoost:
 
 
 def restore(state: store.State) -> AdaBoost:
-    gazetteer = state["gazetteer"] and Gazetteer.restore(state["gazetteer"])
+    store.expect(state, gazetteer=dict | None, recogniser=dict, labeller=dict)
+    gazetteer = None if state["gazetteer"] is None else Gazetteer.restore(state["gazetteer"])
     recogniser = Recogniser.restore(state["recogniser"], gazetteer)
     return AdaBoost(recogniser, Labeller.restore(state["labeller"], gazetteer), gazetteer)
 

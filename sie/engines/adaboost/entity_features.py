@@ -123,11 +123,13 @@ class EntityFeatures:
 
     @classmethod
     def restore(cls, state: store.State, gazetteer: Gazetteer | None) -> "EntityFeatures":
+        store.expect(state, groups=list[str], lists=dict[str, dict], lexicon=dict)
         groups = tuple(state["groups"])
         store.require(set(groups) <= set(GROUPS["labelling"]))
         store.require(gazetteer or "gazetteer" not in groups)
         lists = {name: Gazetteer.restore(stored) for name, stored in state["lists"].items()}
         lists |= {"listed": gazetteer} if gazetteer else {}
+        store.require(all(name in lists for name, group in _LISTS.items() if group in groups))
         used = [lists[name] if group in groups else None for name, group in _LISTS.items()]
         return cls(groups, Lexicon.restore(state["lexicon"]), *used)
 

@@ -112,6 +112,7 @@ class Forest:
 
     @classmethod
     def restore(cls, state: store.State, classifiers: int, scores: int) -> "Forest":
+        store.expect(state, temperature=float)
         keys = store.array(state["keys"], np.uint64, None)
         splits = store.array(
             state["splits"], np.int32, classifiers, None, None, within=(-1, len(keys))

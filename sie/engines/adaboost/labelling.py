@@ -63,7 +63,8 @@ class Labeller:
 
     @classmethod
     def restore(cls, state: store.State, gazetteer: Gazetteer | None) -> "Labeller":
-        labels = tuple(map(str, state["labels"]))
+        store.expect(state, labels=list[str], features=dict, forest=dict)
+        labels = tuple(state["labels"])
         store.require(labels)
         features = EntityFeatures.restore(state["features"], gazetteer)
         return cls(labels, features, Forest.restore(state["forest"], 1, len(labels)))

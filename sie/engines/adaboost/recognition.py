@@ -111,6 +111,7 @@ class Recogniser:
 
     @classmethod
     def restore(cls, state: store.State, gazetteer: Gazetteer | None) -> "Recogniser":
+        store.expect(state, groups=list[str], lexicon=dict, forest=dict)
         groups = tuple(state["groups"])
         store.require(set(groups) <= set(GROUPS["recognition"]))
         store.require(gazetteer or "gazetteer" not in groups)

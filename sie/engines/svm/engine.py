@@ -76,12 +76,13 @@ class SvmEngine:
 
     @classmethod
     def restore(cls, state: store.State) -> "SvmEngine":
+        store.expect(state, templates=list[list[tuple[str, int]]], matcher=dict)
+        store.expect(state, weights=np.ndarray, offsets=np.ndarray, margin=float, slope=float)
         matcher = Matcher.restore(state["matcher"])
         stop_words = KeyIndex(store.array(state["stop_words"], np.uint64, None))
         features = KeyIndex(store.array(state["features"], np.uint64, None))
         count, size = 2 * len(matcher.labels), len(state["weights"])
         store.require(len(state["offsets"]) == len(features) + 1)
-        store.require(np.isfinite([state["margin"], state["slope"]]).all())
         return cls(
             compiled(state["templates"]),
             stop_words,

@@ -75,7 +75,8 @@ class Matcher:
 
     @classmethod
     def restore(cls, state: store.State) -> "Matcher":
-        labels = tuple(map(str, state["labels"]))
+        store.expect(state, labels=list[str], reach=int)
+        labels = tuple(state["labels"])
         lengths = store.array(state["lengths"], np.float32, len(labels), None, within=(0, 2))
         store.require(lengths.size and 0 < state["reach"] < 1000)
         return cls(labels, lengths, int(state["reach"]))

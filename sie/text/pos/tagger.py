@@ -108,7 +108,8 @@ class PosTagger:
 
     @classmethod
     def restore(cls, state: store.State) -> "PosTagger":
-        tags = [str(tag) for tag in state["tags"]]
+        store.expect(state, tags=list[str], templates=list[list[tuple[str, int]]], native=bool)
+        tags = list(state["tags"])
         words = KeyIndex(store.array(state["words"], np.uint64, None))
         features = KeyIndex(store.array(state["features"], np.uint64, None))
         store.require(tags)
@@ -120,7 +121,7 @@ class PosTagger:
             features,
             store.array(state["weights"], np.float32, len(features), len(tags)),
             store.array(state["history"], np.float32, 2, len(tags) + 1, len(tags)),
-            bool(state["native"]),
+            state["native"],
         )
 
     def save(self, path: PathLike) -> None:

@@ -1,6 +1,5 @@
 """Splits text into tokens and sentences, as a model's training data was split."""
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -12,26 +11,16 @@ from sie.kernels.arrays import ranges
 from sie.kernels.characters import KINDS, code_points, describe
 from sie.kernels.jit import Array
 from sie.support import store
-from sie.text.tokeniser.lexicon import lexicon
 from sie.text.tokeniser.rules import Rules
-from sie.text.tokeniser.sentences import ABBREVIATION, HEADING, OPENER, STARTER, find_sentences
+from sie.text.tokeniser.sentences import find_sentences
+from sie.text.tokeniser.tables import HEADING, STARTER, Tables
 from sie.text.tokeniser.words import cut_affixes, kinds_of, scan
 
 
 class Tokeniser:
-    def __init__(self, rules: Rules | None = None) -> None:
-        self.rules = rules = rules or Rules()
-        self._beginnings = lexicon(rules.beginnings)
-        self._endings = lexicon(rules.endings, backwards=True)
-        words: Counter[str] = Counter()
-        for bit, listed in (
-            (ABBREVIATION, rules.abbreviations),
-            (OPENER, rules.openers),
-            (STARTER, rules.starters),
-            (HEADING, rules.headings),
-        ):
-            words.update({f"{word} ": bit for word in listed})
-        self._words = lexicon(words)
+    def __init__(self, tables: Tables | None = None) -> None:
+        self.tables = tables or Tables.of(Rules())
+        self._has_stopless = bool((self.tables.words.values & (STARTER | HEADING)).any())
 
     @classmethod
     def learn(cls, corpus: Corpus) -> "Tokeniser":
@@ -40,20 +29,21 @@ class Tokeniser:
         from sie.text.tokeniser.from_tokens import rules_from_tokens
 
         if corpus.tokens is not None:
-            return cls(rules_from_tokens(corpus.tokens))
-        return cls(rules_from_spans(corpus, lambda rules: cls(rules).split(corpus)))
+            return cls(Tables.of(rules_from_tokens(corpus.tokens)))
+        rules = rules_from_spans(corpus, lambda rules: cls(Tables.of(rules)).split(corpus))
+        return cls(Tables.of(rules))
 
     def split(self, corpus: Corpus, annotated: bool = False) -> Corpus:
         """The corpus with tokens. If `annotated`, no sentence ends inside one of its spans."""
-        rules, chars = self.rules, code_points(corpus.text)
+        tables, chars = self.tables, code_points(corpus.text)
         describe(chars)
-        kinds = kinds_of(chars, KINDS, rules.alone)
-        start, end = scan(chars, kinds, rules.inside, rules.parted, *self._beginnings)
-        if rules.beginnings or rules.endings:
-            start, end = cut_affixes(chars, kinds, start, end, self._beginnings, self._endings)
-        habits = bool(rules.starters or rules.headings), rules.keep_dots, rules.lower_case
+        kinds = kinds_of(chars, KINDS, tables.alone)
+        start, end = scan(chars, kinds, tables.inside, tables.parted, tables.beginnings)
+        if len(tables.beginnings.keys) or len(tables.endings.keys):
+            start, end = cut_affixes(chars, kinds, start, end, tables.beginnings, tables.endings)
+        habits = self._has_stopless, tables.keep_dots, tables.lower_case
         sentences, count = find_sentences(
-            chars, kinds, start, end, corpus.offsets, self._words, *habits
+            chars, kinds, start, end, corpus.offsets, tables.words, *habits
         )
         start, end = start[:count], end[:count]
         if annotated:
@@ -63,11 +53,11 @@ class Tokeniser:
         return replace(corpus, tokens=tokens, token_start=start, token_end=end)
 
     def state(self) -> store.State:
-        return self.rules.state()
+        return self.tables.state()
 
     @classmethod
     def restore(cls, state: store.State) -> "Tokeniser":
-        return cls(Rules.restore(state))
+        return cls(Tables.restore(state))
 
 
 def _outside_spans(sentences: Array, start: Array, end: Array, corpus: Corpus) -> Array:

@@ -1,4 +1,4 @@
-"""What a tokeniser knows. All of it is data, and is stored in the model."""
+"""What a tokeniser knows, as it is learnt. A model stores it as `tables.Tables`."""
 
 from dataclasses import dataclass, field
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from sie.kernels.characters import DIGIT, LOWER, UNCASED, UPPER
 from sie.kernels.jit import Array
-from sie.support import store
 
 EDGE, LETTER, NUMBER = range(3)
 """What stands on one side of a run of punctuation."""
@@ -83,28 +82,3 @@ class Rules:
 
     def part_digits_from_letters(self) -> None:
         self.parted[DIGIT, LETTERS] = self.parted[LETTERS, DIGIT] = True
-
-    def state(self) -> store.State:
-        return dict(vars(self))
-
-    @classmethod
-    def restore(cls, state: store.State) -> "Rules":
-        def cuts(name: str) -> dict[str, int]:
-            store.require(
-                all(0 < cut <= len(affix.strip(" ")) for affix, cut in state[name].items())
-            )
-            return {affix: int(cut) for affix, cut in state[name].items()}
-
-        return cls(
-            store.array(state["inside"], bool, ROWS, 3, 3),
-            store.array(state["parted"], bool, UNCASED + 1, UNCASED + 1),
-            store.array(state["alone"], bool, BLOCKS),
-            cuts("beginnings"),
-            cuts("endings"),
-            list(map(str, state["abbreviations"])),
-            list(map(str, state["openers"])),
-            list(map(str, state["starters"])),
-            list(map(str, state["headings"])),
-            bool(state["keep_dots"]),
-            bool(state["lower_case"]),
-        )

@@ -4,10 +4,9 @@ import numpy as np
 
 from sie.kernels.characters import DIGIT, LOWER, MARK, SPACE, UPPER
 from sie.kernels.jit import Array, inline, kernel
-from sie.text.tokeniser.lexicon import match
+from sie.text.tokeniser.lexicon import Lexicon, look_up
+from sie.text.tokeniser.tables import ABBREVIATION, HEADING, OPENER, STARTER
 
-ABBREVIATION, OPENER, STARTER, HEADING = 1, 2, 4, 8
-"""Bits of a value in the lexicon of words."""
 _GOES_ON, _ABBREVIATES, _ENDS = range(3)
 NARROWEST, WIDEST = 30, 132
 """The lengths of line that hard-wrapped text can have."""
@@ -77,7 +76,7 @@ def _meaning_of_stop(
     stop: int,
     at: int,
     opened: int,
-    words: tuple[Array, Array],
+    words: Lexicon,
     lower_case: bool,
 ) -> int:
     """What the mark at `stop` does in the sentence from `opened`, if the word at `at` follows."""
@@ -94,9 +93,9 @@ def _meaning_of_stop(
             return _GOES_ON
         is_dotted = size <= 2 and not digits and before == 46
         is_initial = size == 1 and kinds[word] == UPPER and chars[word] > 127
-        listed = match(words[0], words[1], chars, word, size, 1) & ABBREVIATION
+        listed = look_up(words, chars, word, stop) & ABBREVIATION
         if is_dotted or is_initial or (listed and (size > 1 or before != 45)):
-            opens = match(words[0], words[1], chars, at, after - at, 1) & OPENER
+            opens = look_up(words, chars, at, after) & OPENER
             return _ENDS if opens and chars[after] != 46 else _ABBREVIATES
     if chars[at] in (33, 41, 44, 46, 58, 59, 63, 93):
         return _GOES_ON
@@ -115,7 +114,7 @@ def find_sentences(
     start: Array,
     end: Array,
     offsets: Array,
-    words: tuple[Array, Array],
+    words: Lexicon,
     stopless: bool,
     keep_dots: bool,
     lower_case: bool,
@@ -153,7 +152,7 @@ def find_sentences(
                 begins, stop = meaning == _ENDS, -1
             begins = begins or lines == 2
         if stopless:
-            was_heading, listed = listed & HEADING, match(words[0], words[1], chars, at, to - at, 1)
+            was_heading, listed = listed & HEADING, look_up(words, chars, at, to)
             if at > gap and kinds[at] < MARK:
                 follows_word = kinds[gap - 1] <= MARK or chars[gap - 1] == 41
                 begins |= bool(

@@ -4,7 +4,7 @@ import numpy as np
 
 from sie.kernels.characters import DIGIT, MARK, SPACE, SYMBOL, UNCASED
 from sie.kernels.jit import Array, inline, kernel
-from sie.text.tokeniser.lexicon import match
+from sie.text.tokeniser.lexicon import BACKWARDS, FORWARDS, Lexicon, affix_cut
 from sie.text.tokeniser.rules import BLOCK_BITS, EDGE, LETTER, NUMBER, ROWS
 
 ALONE = SYMBOL + 1
@@ -69,9 +69,9 @@ def _cluster_end(chars: Array, kinds: Array, at: int) -> int:
 
 @kernel
 def scan(
-    chars: Array, kinds: Array, inside: Array, parted: Array, slots: Array, values: Array
+    chars: Array, kinds: Array, inside: Array, parted: Array, beginnings: Lexicon
 ) -> tuple[Array, Array]:
-    """Tokens' starts and ends. `slots` and `values` are the lexicon of beginnings."""
+    """Tokens' starts and ends."""
     start, end = np.empty(len(chars), np.int64), np.empty(len(chars), np.int64)
     count = at = 0
     while at < len(chars):
@@ -86,7 +86,7 @@ def scan(
                 size = 1
                 while size < 16 and kinds[at + size] in (ALONE, MARK):
                     size += 1
-                at += max(match(slots, values, chars, at, size, 1) - 1, 0)
+                at += max(affix_cut(beginnings, chars, at, size, FORWARDS) - 1, 0)
             else:  # Punctuation may open a word, as in -120.
                 while stop - at < 4 and _is_punctuation(kinds[stop]):
                     stop += 1
@@ -135,13 +135,11 @@ def cut_affixes(
     kinds: Array,
     start: Array,
     end: Array,
-    beginnings: tuple[Array, Array],
-    endings: tuple[Array, Array],
+    beginnings: Lexicon,
+    endings: Lexicon,
 ) -> tuple[Array, Array]:
     """Cuts listed beginnings and endings from words, and mends an ending such as 's."""
     new_start, new_end = np.empty(3 * len(start), np.int64), np.empty(3 * len(start), np.int64)
-    head_slots, head_values = beginnings
-    tail_slots, tail_values = endings
     count = 0
     for token in range(len(start)):
         a, b = start[token], end[token]
@@ -150,15 +148,15 @@ def cut_affixes(
             token
             and end[token - 1] == a == new_start[count - 1] + 1
             and row(chars[a - 1]) == 39
-            and match(tail_slots, tail_values, chars, b - 1, size + 1, -1) == size + 1
+            and affix_cut(endings, chars, b - 1, size + 1, BACKWARDS) == size + 1
         ):
             new_end[count - 1] = b
             continue
         head = tail = 0
         if kinds[a] < MARK:
-            if len(head_values):
-                head = match(head_slots, head_values, chars, a, size, 1)
-            tail = match(tail_slots, tail_values, chars, b - 1, size, -1)
+            if len(beginnings.keys):
+                head = affix_cut(beginnings, chars, a, size, FORWARDS)
+            tail = affix_cut(endings, chars, b - 1, size, BACKWARDS)
         if head or tail:
             for cut in (min(a + head, b - tail), max(a + head, b - tail)):
                 if a < cut < b and kinds[cut] != MARK:

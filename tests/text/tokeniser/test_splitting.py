@@ -1,3 +1,4 @@
+import tracemalloc
 import unicodedata
 from itertools import pairwise
 
@@ -194,3 +195,15 @@ def test_stored_tables_of_the_wrong_size_are_refused():
     state = Tokeniser().state() | {"alone": np.zeros(3, bool)}
     with pytest.raises(sie.SieError, match="altered"):
         store.loads(store.dumps(state, "x"), "x", Tokeniser.restore, "x")
+
+
+def test_a_span_inside_one_long_token_takes_room_in_step_with_its_length():
+    corpus = annotated("{" + "ab" * 2000 + "}" + "cd" * 2000)
+    learnt = Tokeniser.learn(corpus)
+    tracemalloc.start()
+    tokens = Tokeniser.learn(corpus).split(corpus).split
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert tokens.words.strings() == ["ab" * 2000, "cd" * 2000]
+    assert peak < 300 * len(corpus.text)
+    assert len(store.dumps(learnt.state(), "x")) < 30_000
