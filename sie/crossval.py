@@ -2,19 +2,17 @@
 
 import logging
 from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
 
 from sie.data.corpus import Corpus
 from sie.data.spans import CharSpans
-from sie.data.tokens import RUN
+from sie.data.splits import Units
 from sie.errors import SieError
-from sie.kernels.arrays import row_of
-from sie.kernels.jit import Array
 from sie.scoring import Comparison, Scores, compare, score
 from sie.support import progress
+from sie.support.checks import Range, checked
 from sie.support.files import PathLike, write_text
 from sie.text.tokeniser import Tokeniser
 from sie.training import Data, gather, train
@@ -113,13 +111,13 @@ def cross_validate(
     data: Data, folds: int = 5, *, learning_curve: bool = False, seed: int = 0, **options: Any
 ) -> CrossValidation:
     """Predicts each fold with a model of the others. `options` are those of `sie.train`."""
-    if folds < 2 or seed < 0:
-        raise SieError("folds must be at least 2, and seed at least 0.")
+    folds = checked("folds", folds, Annotated[int, Range(2)])
+    seed = checked("seed", seed, Annotated[int, Range(0)])
     corpus = gather(data)
     if not len(corpus.spans):
         raise SieError("The data has no entities to cross-validate. Give annotated data.")
-    units = _Units(corpus, folds)
-    fold, rank = units.deal(folds, np.random.default_rng(seed))
+    units = _units(corpus, folds)
+    fold, rank = units.deal(folds, seed)
     held_out = [units.take(fold == number) for number in range(folds)]
     gold = Corpus.concatenate(held_out)
     shares = SHARES if learning_curve else SHARES[-1:]
@@ -147,63 +145,18 @@ def cross_validate(
     )
 
 
-class _Units:
-    """The pieces that a fold takes whole: documents or, failing those, runs of sentences.
-
-    Pieces with the same text form one group, so that no model is tested on what it has seen.
-    """
-
-    def __init__(self, corpus: Corpus, folds: int) -> None:
-        self.corpus, self.raw, self.runs = corpus, corpus.tokens is None, None
-        self.starts = corpus.offsets
-        self.group = _number_texts(corpus.texts())
-        marked = corpus.tokens is None or corpus.tokens.marked
-        if marked and self.group.max() + 1 >= folds:
-            return
-        if self.raw:
-            self.corpus = corpus = Tokeniser().split(corpus, annotated=True)
-        # Copies of a document are cut alike, so that their runs are copies too.
-        sizes = np.diff(corpus.split.documents)
-        distinct = int(sizes[np.unique(self.group, return_index=True)[1]].sum())
-        length = max(1, min(RUN, distinct // (folds * len(SHARES))))
-        documents = pairwise(corpus.split.documents.tolist())
-        self.runs = np.concatenate(
-            [*(np.arange(a, b, length) for a, b in documents), [sizes.sum()]]
+def _units(corpus: Corpus, folds: int) -> Units:
+    runs = folds * len(SHARES)
+    units = Units(corpus, folds, runs, lambda raw: Tokeniser().split(raw, annotated=True))
+    if units.count < folds:
+        raise SieError(
+            f"{folds} folds need as many different sentences, and the data has {units.count}. "
+            "Annotate more, or use fewer folds."
         )
-        self.starts = np.append(corpus.token_start, len(corpus.text))[
-            corpus.split.sentences[self.runs]
-        ]
-        self.group = _number_texts([corpus.text[a:b] for a, b in pairwise(self.starts.tolist())])
-        if (count := self.group.max(initial=-1) + 1) < folds:
-            raise SieError(
-                f"{folds} folds need as many different sentences, and the data has {count}. "
-                "Annotate more, or use fewer folds."
-            )
-        why = f"fewer than {folds} different documents" if marked else "no document marks"
+    if not units.are_documents:
+        why = f"fewer than {folds} different documents" if units.marked else "no document marks"
         log.warning(
             f"The data has {why}, so folds are made of runs of sentences. "
             "Scores on new documents may be lower."
         )
-
-    def deal(self, folds: int, random: np.random.Generator) -> tuple[Array, Array]:
-        """Each unit's fold, and its group's place in a random order.
-
-        Groups with entities are dealt first, so that every fold gets some if there are enough.
-        """
-        rank = random.permutation(self.group.max() + 1)
-        empty = np.ones(len(rank), bool)
-        empty[self.group[row_of(self.starts[1:-1], self.corpus.spans.start) + 1]] = False
-        return (np.lexsort((rank, empty)).argsort() % folds)[self.group], rank[self.group]
-
-    def take(self, chosen: Array) -> Corpus:
-        if self.runs is None:
-            return self.corpus.take_documents(np.flatnonzero(chosen))
-        part = self.corpus.take_sentences(np.flatnonzero(np.repeat(chosen, np.diff(self.runs))))
-        # Raw text stays raw, so that each model is tested with the tokeniser that it learnt.
-        return Corpus(part.text, part.offsets, part.ids, part.spans) if self.raw else part
-
-
-def _number_texts(texts: list[str]) -> Array:
-    numbers: dict[str, int] = {}
-    keys = ("".join(text.split()) for text in texts)
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
+    return units

@@ -57,6 +57,12 @@ def test_a_file_without_document_marks_is_cut_into_runs(demo, tmp_path, caplog):
     assert "no document marks" in caplog.text
 
 
+def test_a_doubled_file_without_document_marks_is_not_tested_on_its_copy(tmp_path):
+    (tmp_path / "a.conll").write_text("".join(f"Name{i}\tB-PER\n\n" for i in range(203)) * 2)
+    scores = look_up(tmp_path / "a.conll").scores
+    assert (scores.micro.support, scores.micro.recall) == (406, 0)
+
+
 def test_scarce_entities_are_spread_over_the_folds():
     corpus = about(["Ada"], ["Ada", ""], *[[""]] * 10)
     for seed in range(5):
@@ -71,7 +77,7 @@ def test_a_fold_with_all_the_entities_misses_them(caplog):
 
 @pytest.mark.parametrize(
     ("documents", "folds", "message"),
-    [([["Ada", "Bo"]], 5, "the data has 2"), ([[""]], 2, "no entities"), ([["Ada"]], 1, "least 2")],
+    [([["Ada", "Bo"]], 5, "the data has 2"), ([[""]], 2, "no entities"), ([["Ada"]], 1, "2 up")],
 )
 def test_too_little_data_is_refused(documents, folds, message):
     with pytest.raises(sie.SieError, match=message):

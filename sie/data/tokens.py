@@ -6,14 +6,11 @@ from itertools import chain
 
 import numpy as np
 
-from sie.data import inputs
+from sie.data import inputs, splits
 from sie.data.vocabulary import Column
 from sie.kernels.arrays import join_offsets, offsets_of, ranges, row_of
 from sie.kernels.jit import Array
 from sie.support import store
-
-RUN = 10
-"""Sentences that stand for a document where there are no documents, or too few."""
 
 
 @dataclass(eq=False)
@@ -66,20 +63,16 @@ class Tokens:
         )
 
     def groups(self, at_least: int = 1) -> Array:
-        """Sentence offsets of the units that folds and resampling keep whole.
-
-        They are the documents; or runs of sentences, if documents are unmarked or too few.
-        """
-        documents, count = np.unique(self.documents), len(self.sentences) - 1
-        if self.marked and len(documents) > at_least:
-            return documents
-        return np.union1d(documents, np.arange(0, count, max(1, min(RUN, count // at_least))))
+        """Sentence offsets of the documents or, if they are unmarked or too few, of runs."""
+        return splits.stretches(self.documents, self.marked, at_least)
 
     def folds(self, count: int, seed: int = 0) -> Array:
-        """Each sentence's fold, from 0 to `count - 1`, dealt at random by group."""
-        groups = self.groups(count)
-        dealt = np.random.default_rng(seed).permutation(len(groups) - 1) % count
-        return np.repeat(dealt, np.diff(groups))
+        """Each sentence's fold, from 0 to `count - 1`. A document and its copies share one."""
+        return splits.folds(self, count, seed)
+
+    def blocks(self, count: int) -> Array:
+        """Like `folds`, but unbroken, so that an unmarked document seldom lies in two."""
+        return splits.blocks(self, count)
 
     def per_token(self, per_sentence: Array) -> Array:
         return np.repeat(per_sentence, np.diff(self.sentences))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sie.data.corpus import Corpus
+from sie.data.splits import stretch_starts
 from sie.kernels.jit import Array
 from sie.text.tokeniser import Tokeniser
 
@@ -33,12 +34,7 @@ class Comparison(NamedTuple):
 
 def unit_starts(gold: Corpus) -> Array:
     """Where the units of resampling begin: documents or, if they are few, runs of sentences."""
-    if len(gold) >= ENOUGH_DOCUMENTS and (gold.tokens is None or gold.tokens.marked):
-        return gold.offsets[:-1]
-    if gold.tokens is None:
-        gold = Tokeniser().split(gold)
-    first = gold.split.sentences[gold.split.groups(ENOUGH_DOCUMENTS)[1:-1]]
-    return np.append(0, gold.token_start[first[first < len(gold.split)]])
+    return stretch_starts(gold, ENOUGH_DOCUMENTS, lambda raw: Tokeniser().split(raw))
 
 
 def interval(counts: Array, level: float, samples: int, seed: int) -> Interval:

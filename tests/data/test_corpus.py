@@ -117,7 +117,7 @@ def test_token_spans_widen_to_tokens_and_keep_the_longest():
 
 @given(st.lists(st.integers(1, 4), min_size=5, max_size=12))
 def test_folds_keep_documents_whole(sizes):
-    tokens = corpus_of([[[("a", "O")]] * size for size in sizes]).split
+    tokens = corpus_of([[[(f"w{d}", "O")]] * size for d, size in enumerate(sizes)]).split
     folds = np.split(tokens.folds(5), tokens.documents[1:-1])
     assert all(len(set(fold)) == 1 for fold in folds)
     assert {fold[0] for fold in folds} == set(range(5))

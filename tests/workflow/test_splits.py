@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 import pytest
@@ -39,13 +40,35 @@ def test_missing_splits_are_whole_documents_and_a_cut_dev_serves_tuning_only(spl
     assert splits(file, "x", "test", seed=1) != test
 
 
+@pytest.mark.parametrize("name", ["train.conll", "train.jsonl", "unmarked.conll"])
+@pytest.mark.parametrize("files", [1, 2])
+@pytest.mark.parametrize("corpus", ["x", "x.dev"])
+def test_no_cut_split_holds_a_copy_of_training_text(demo, tmp_path, name, files, corpus):
+    text = (demo / name.replace("unmarked", "train")).read_text() + "\n"
+    if name == "unmarked.conll":
+        text = re.sub(r"-DOCSTART-.*\n", "", text)
+    paths = [tmp_path / f"{number}{name}" for number in range(files)]
+    for path in paths:
+        path.write_text(text * 2)
+    plan = default_plan(corpora={"x": {"train": list(map(str, paths))}})
+    train, test = (read_split(plan.conversion(corpus, split)) for split in ("train", "test"))
+    train, test = (
+        set(part.text.splitlines() if name == "unmarked.conll" else part.texts())
+        for part in (train, test)
+    )
+    assert len(train) > len(test) > 1
+    assert not train & test
+
+
 @given(
     sizes=st.lists(st.integers(2, 12), min_size=1, max_size=12),
     share=st.floats(0.01, 0.99),
     seed=st.integers(0, 9),
 )
 def test_a_cut_loses_no_entity_and_leaves_no_side_empty(sizes, share, seed):
-    corpus = sie.Corpus.from_texts(["We saw Paris today.\n\n" * size for size in sizes])
+    days = iter(range(sum(sizes)))
+    texts = ["".join(f"We saw Paris on day {next(days)}.\n\n" for _ in range(n)) for n in sizes]
+    corpus = sie.Corpus.from_texts(texts)
     starts = [at for at in range(len(corpus.text)) if corpus.text.startswith("Paris", at)]
     corpus.spans = CharSpans.of((at, at + 5, "LOC") for at in starts)
     parts = cut(corpus, share, seed)

@@ -8,7 +8,6 @@ import numpy as np
 from sie.data import schemes
 from sie.data.examples import Examples
 from sie.data.spans import TokenSpans
-from sie.data.tokens import Tokens
 from sie.engines.joint import learner, screen
 from sie.engines.joint.candidates import describe
 from sie.engines.joint.engine import Joint, decide
@@ -39,7 +38,8 @@ def train(data: Examples, settings: Settings, dev: Examples | None = None) -> Jo
     progress.report(_TASK, 0, _STEPS)
     extractor, index = _extractor(settings), KeyIndex(room=8 * len(tokens.words.vocabulary))
     reading = extractor.read(tokens, index.add)
-    gold, block = schemes.states(spans, len(tokens)), _blocks(tokens)
+    gold = schemes.states(spans, len(tokens))
+    block = tokens.per_token(tokens.blocks(_BLOCKS))
 
     metric, epsilon = settings.stop_filter("or", EPSILON)
     positive, fold = gold > 0, block % screen.FOLDS
@@ -99,15 +99,6 @@ def _extractor(settings: Settings) -> Extractor:
 
         vectors = load_vectors(settings.vectors)
     return Extractor.of(Gazetteer.of(settings.gazetteers) if settings.gazetteers else None, vectors)
-
-
-def _blocks(tokens: Tokens) -> Array:
-    """Each token's block. Blocks are unbroken, so that an unmarked document seldom lies in two."""
-    groups = tokens.groups(_BLOCKS)
-    size = len(groups) - 1
-    return tokens.per_token(
-        np.repeat(np.arange(size) * min(_BLOCKS, size) // size, np.diff(groups))
-    )
 
 
 def _whole_entities(kept: Array, spans: TokenSpans) -> Array:

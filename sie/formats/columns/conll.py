@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from sie.data.corpus import Corpus
-from sie.data.tokens import RUN, Tokens
+from sie.data.splits import RUN
+from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
 from sie.errors import SieError
 from sie.formats.columns.layout import EXTRAS, MARK, is_tag, name_columns, sample_rows
