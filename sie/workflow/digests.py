@@ -17,11 +17,11 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
 
 
-class Memo(dict[str, Any]):
-    """Results that later runs in this folder reuse. Losing them costs only time."""
+class _Memo(dict[str, Any]):
+    """The digests that later runs in this folder reuse. Losing them costs only time."""
 
-    def __init__(self, name: str) -> None:
-        self.path = Path(".snakemake", "sie", f"{name}.json").absolute()
+    def __init__(self) -> None:
+        self.path = Path(".snakemake", "sie", "files.json").absolute()
         with suppress(OSError, ValueError):
             self.update(json.loads(self.path.read_bytes()))
 
@@ -30,12 +30,12 @@ class Memo(dict[str, Any]):
             write_text(self.path, json.dumps(self))
 
 
-memo_named = cache(Memo)
+_memo = cache(_Memo)
 
 
 def file_digests(paths: Iterable[PathLike]) -> list[str]:
     """Each file's SHA-256. It is read again only if its size, inode or either time has changed."""
-    memo, found, changed = memo_named("files"), [], False
+    memo, found, changed = _memo(), [], False
     for path in map(str, paths):
         status = Path(path).stat()
         stamp = [status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns]

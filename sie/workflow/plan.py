@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sie.errors import SieError
+from sie.features.pretrained import revision
 from sie.settings import TAKES
 from sie.workflow import HOME, catalogue
 from sie.workflow.config import Config, checked, unknown
@@ -124,7 +125,7 @@ class Plan:
         return {key: given[key] for key in sorted(given) if key in (names or given)}
 
     def training(self, corpus: str, system: str) -> dict[str, Any]:
-        """The keywords of `sie.train` for a system, and the `content` of the files they name."""
+        """The keywords of `sie.train` for a system, and the versions of what they name."""
         named, entry = System.named(system), self.entry(corpus)
         takes = TAKES[named.engine]
         lists = {
@@ -145,8 +146,11 @@ class Plan:
             "vectors": vectors,
             "options": self.options(corpus, named.engine),
         }
-        files += [vectors] if vectors and Path(vectors).exists() else []
-        return {"keywords": keywords, "content": own_content(files)}
+        return {
+            "keywords": keywords,
+            "content": own_content(files),
+            "pretrained": [pretrained_version(name) for name in [vectors] if name],
+        }
 
 
 def located(path: str, entry: Config | None = None) -> str:
@@ -186,3 +190,17 @@ def own_content(files: list[str]) -> str:
 
 
 _content = cache(content_digest)
+
+
+@cache
+def pretrained_version(name: str) -> str | None:
+    """The content of a local model, or the commit of one on the hub, which is asked once a run.
+
+    It is None if the model cannot be found, which the job that needs it will report.
+    """
+    if Path(name).exists():
+        return own_content([name])
+    try:
+        return revision(name)
+    except SieError:
+        return None

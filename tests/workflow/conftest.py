@@ -18,7 +18,11 @@ class Project:
 
     def __init__(self, folder, config, home=HOME):
         self.folder, self.home, self.config = folder, home, config
-        self.environment = dict(os.environ)
+        self.environment = {
+            **os.environ,
+            "HF_HUB_OFFLINE": "1",
+            "HF_HUB_CACHE": str(folder / "hub"),
+        }
         self.prefix = []
         folder.mkdir(parents=True, exist_ok=True)
         self.configure()

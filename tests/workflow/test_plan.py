@@ -99,6 +99,10 @@ def test_a_corpus_that_trains_on_dev_never_tunes_on_it():
 
 
 def test_the_snakefiles_own_imports_are_light():
-    code = "import sys, sie.workflow.plan, sie.workflow.code; print(*sys.modules)"
+    code = (
+        "import sys, yaml, sie.workflow.code, sie.workflow.plan as p;"
+        "config = yaml.safe_load((p.HOME / 'config.yaml').read_bytes());"
+        "p.Plan(config).training('demo', 'joint'); print(*sys.modules)"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"numpy", "numba", "pandas"} & set(loaded)
+    assert not {"numpy", "numba", "pandas", "huggingface_hub"} & set(loaded)

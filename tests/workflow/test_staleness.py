@@ -11,6 +11,7 @@ SCORING = {"tag", "evaluate"}
 FITTING = {"fit_label", "assemble_svm", *SCORING}
 FEATURES = {"extract_features", *FITTING}
 FILTERING = {"choose_stop_lists", "filter_training", "filter_test", *FEATURES}
+FIRST_AND_LAST = {"convert_training", "convert", "train_pos", "train", "assemble_svm", *SCORING}
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +21,7 @@ def finished(tmp_path_factory, project_in, copy_of_the_code, small_corpus):
     (folder / "work/places.txt").write_text("Leeds\n")
     config["corpora"]["mine"]["gazetteers"] = {"PLACE": "places.txt"}
     project = project_in(folder / "work", config, copy_of_the_code(folder / "code"))
+    project.environment["PYTHONPATH"] = str(project.home)
     project.run(SVM, JOINT)
     return project
 
@@ -33,7 +35,9 @@ def work(finished):
 @pytest.fixture
 def copy(finished, project_in, tmp_path):
     shutil.copytree(finished.folder, tmp_path / "copy")
-    return project_in(tmp_path / "copy", finished.config, finished.home)
+    project = project_in(tmp_path / "copy", finished.config, finished.home)
+    project.environment["PYTHONPATH"] = str(project.home)
+    return project
 
 
 def stale(project, *args):
@@ -54,10 +58,10 @@ def edited(path, change):
         os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
-def test_comments_and_newer_times_rerun_nothing(work):
+def test_newer_times_and_unused_scripts_rerun_nothing(work):
     (work / "train.conll").touch()
     (work.home / "workflow/scripts/fit_label.py").touch()
-    with edited(work.home / "sie/data/corpus.py", lambda text: f"# A comment.\n{text}"):
+    with edited(work.home / "workflow/scripts/study.py", lambda text: f"{text}\nEDITED = True\n"):
         assert stale(work) == set()
 
 
@@ -93,18 +97,41 @@ def test_an_input_with_an_older_time_reruns_the_stages_that_read_it(work, file, 
         assert stale(work) == expected
 
 
-@pytest.mark.parametrize(
-    ("module", "expected"),
-    [
-        ("sie/scoring/alignment.py", {"evaluate"}),
-        ("sie/engines/svm/classifiers.py", FITTING),
-        ("sie/engines/joint/__init__.py", {"train", *SCORING}),
-        ("workflow/scripts/extract_features.py", FEATURES),
-    ],
-)
-def test_a_module_reruns_the_stages_that_use_it(work, module, expected):
-    with edited(work.home / module, lambda text: f"{text}\nEDITED = True\n"):
-        assert stale(work) == expected
+def test_an_edit_to_a_script_reruns_its_stage(work):
+    with edited(work.home / "workflow/scripts/extract_features.py", lambda text: f"{text}\n"):
+        assert stale(work) == FEATURES
+
+
+def test_an_edit_to_the_package_reruns_everything(work):
+    with edited(work.home / "sie/kernels/simd.py", lambda text: f"{text}\nEDITED = True\n"):
+        assert stale(work) >= FIRST_AND_LAST
+
+
+@pytest.mark.parametrize("library", ["numpy", "numba", "scikit_learn", "onnxruntime"])
+def test_an_upgrade_of_a_library_reruns_everything(copy, tmp_path, library):
+    assert stale(copy) == set()
+    record = tmp_path / "upgrade" / f"{library}-999.0.dist-info"
+    record.mkdir(parents=True)
+    (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {library}\nVersion: 999.0\n")
+    copy.environment["PYTHONPATH"] += os.pathsep + str(record.parent)
+    assert stale(copy) >= FIRST_AND_LAST
+
+
+def test_a_new_revision_of_a_hub_model_retrains_what_uses_it(copy):
+    pytest.importorskip("huggingface_hub")
+
+    def downloaded(commit):
+        model = copy / "hub/models--some--vectors"
+        for file, text in {f"snapshots/{commit}/config.json": "{}", "refs/main": commit}.items():
+            (model / file).parent.mkdir(parents=True, exist_ok=True)
+            (model / file).write_text(text)
+
+    downloaded("a" * 40)
+    copy.configure(vectors="some/vectors")
+    copy.run("--touch", JOINT)  # Records the settings, and spares the test a real model.
+    assert stale(copy) == set()
+    downloaded("b" * 40)
+    assert stale(copy) == {"train", *SCORING}
 
 
 def test_new_labels_in_an_older_file_reach_the_scores(copy):

@@ -19,7 +19,7 @@ def split_settings(wildcards):
         "files": files,
         "content": own_content(files),
         "read": {key: entry.get(key) for key in ("format", "encoding")},
-        "reader": code_digest(SCRIPTS / "split_collection.py", ""),
+        "reader": code_digest(SCRIPTS / "split_collection.py"),
         "size": int(config["shard_mb"] * 2**20),
     }
 
@@ -70,7 +70,7 @@ rule tag_shard:
     resources:
         **needs(mb_per_mb=10),
     params:
-        **job("tag_shard", lambda w: {"model": own_content(collection_model(w))}, engine=None),
+        **job("tag_shard", lambda w: {"model": own_content(collection_model(w))}),
     shell:
         RUN
 

@@ -70,17 +70,15 @@ RUN = (
 )
 
 
-def job(script, settings=lambda wildcards: {}, engine=""):
+def job(script, settings=lambda wildcards: {}):
     """The params that `RUN` needs to call `main` in workflow/scripts/{script}.py.
 
-    The job reruns when `settings(wildcards)`, a dict of JSON values, or the code that the script
-    reaches changes. A script that loads a model or trains one by name must give its `engine`.
+    The job reruns when `settings(wildcards)`, a dict of JSON values, or the code changes.
     """
     path = SCRIPTS / f"{script}.py"
 
     def tracked(wildcards):
-        name = engine(wildcards) if callable(engine) else engine
-        return json.dumps({"settings": settings(wildcards), "code": code_digest(path, name)})
+        return json.dumps({"settings": settings(wildcards), "code": code_digest(path)})
 
     def files(wildcards, input, output, threads):
         return json.dumps([dict(input.items()), dict(output.items()), threads])
@@ -97,10 +95,6 @@ def needs(mb_per_mb=20, minutes_per_mb=0.1):
         )
 
     return {"mem_mb": grown(600, mb_per_mb), "runtime": grown(5, minutes_per_mb)}
-
-
-def engine_of(wildcards):
-    return System.named(wildcards.system).engine
 
 
 def own(files):

@@ -5,7 +5,7 @@ from sie.settings import TAKES
 
 def filter_rates(wildcards):
     rates = rules.filter_test.output.rates.format(**wildcards)
-    return {"rates": rates} if engine_of(wildcards) == "svm" else {}
+    return {"rates": rates} if System.named(wildcards.system).engine == "svm" else {}
 
 
 def other_data(wildcards):
@@ -38,7 +38,7 @@ rule train:
     resources:
         **needs(mb_per_mb=40),
     params:
-        **job("train", training_settings, engine_of),
+        **job("train", training_settings),
     shell:
         RUN
 
@@ -58,7 +58,7 @@ rule tag:
     resources:
         **needs(),
     params:
-        **job("tag", engine=engine_of),
+        **job("tag"),
     shell:
         RUN
 
