@@ -5,10 +5,14 @@ as "does this token begin a protein?". ψ is the share of tokens removed, ψ⁺ 
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sie.kernels.jit import Array
+
+if TYPE_CHECKING:
+    from sie.data.vocabulary import Column
 
 FOLDS = 5
 SMOOTHING = 0.1
@@ -76,6 +80,11 @@ class WordScores:
         in_sample = np.searchsorted(positives, -theta) / max(len(positives), 1)
         return Curve(theta, share(self.counts.total), share(self.counts.positive), in_sample)
 
+    def fit(self, epsilon: float, least_theta: float = -np.inf) -> tuple[float, Array]:
+        """θ and the stop words of the longest list that loses under a share ε of the positives."""
+        theta = max(self.curve().threshold(epsilon), least_theta)
+        return theta, self.stop_words(theta)
+
     def stop_words(self, theta: float) -> Array:
         """A mask over the words: the list for new text."""
         return self.overall > theta
@@ -89,6 +98,29 @@ class WordScores:
         if cross_fit:
             return (self.held_out <= theta)[fold, words]
         return (self.overall <= theta)[words]
+
+
+def filter_tokens(
+    words: "Column",
+    positive: Array,
+    fold: Array,
+    metric: str,
+    epsilon: float,
+    *,
+    cross_fit: bool,
+    folds: int = FOLDS,
+    least_theta: float = -np.inf,
+) -> tuple[Array, Array]:
+    """Fits one task's list to its training tokens, each with its class and its fold.
+
+    Returns masks of the training tokens to keep, and of the words to stop in new text.
+    """
+    size = len(words.vocabulary)
+    if not epsilon:
+        return np.ones(len(words), bool), np.zeros(size, bool)
+    scores = WordScores(Counts.of(words.ids, size, positive, fold, folds), metric)
+    theta, listed = scores.fit(epsilon, least_theta)
+    return scores.kept(theta, words.ids, fold, cross_fit), listed
 
 
 def score(metric: str, positive: Array, total: Array, smoothing: float = SMOOTHING) -> Array:

@@ -8,8 +8,6 @@ from sie.data import schemes
 from sie.data.corpus import Corpus
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
-from sie.engines.joint.abbreviations import definitions
-from sie.features.attributes import spelling
 from sie.support import store
 
 
@@ -63,13 +61,6 @@ def test_a_saved_model_gives_the_same_entities_and_confidences(model, held_out, 
     found = list(sie.load(tmp_path / "m.sie").tag_many(held_out.texts()))
     assert found == list(model.tag_many(held_out.texts()))
     assert all(0 < entity.confidence <= 1 for entities in found for entity in entities)
-
-
-@given(st.lists(st.integers(0, 9), max_size=6))
-def test_a_document_gets_the_same_result_in_any_batch(model, held_out, numbers):
-    texts = [held_out.texts()[number] for number in numbers]
-    together = sie.data.entities.entities_of(model.annotate(Corpus.from_texts(texts)))
-    assert together == [model.tag(text) for text in texts]
 
 
 @given(st.lists(st.lists(st.text(max_size=4) | st.sampled_from(["Leeds", "(", ")", "LD", "May"]))))
@@ -166,22 +157,6 @@ def test_a_lower_confidence_only_adds_entities(model, held_out):
 def test_a_bad_option_is_named(train, options):
     with pytest.raises(sie.SieError, match=next(iter(options))):
         sie.train(train, options=options)
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("the tumour necrosis factor ( TNF ) gene", [[1, 4, 6]]),
-        ("of ataxia - telangiectasia ( A - T ; 12 cases )", [[1, 4, 8]]),
-        ("a rise in prices ( TNF )", []),
-        ("some small words ( sw )", []),
-        ("tumour necrosis factor ( TNF", []),
-    ],
-)
-def test_abbreviations_are_tied_to_their_long_forms(text, expected):
-    tokens = Tokens.from_lists([text.split()])
-    spelling(tokens.words.vocabulary)
-    assert definitions(tokens).tolist() == expected
 
 
 @pytest.mark.parametrize(

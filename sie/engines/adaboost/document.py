@@ -6,13 +6,15 @@ from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.engines.adaboost.entity_features import sequences
 from sie.engines.adaboost.lexicon import WORD_ATTRIBUTES
+from sie.features.document import CAPITALISED, IN_LOWER_CASE, Mentions, casing_elsewhere, links
 from sie.kernels.arrays import offsets_of, ranges
-from sie.kernels.hashing import START, KeyIndex
+from sie.kernels.hashing import START
 from sie.kernels.jit import Array, kernel
 
 # The group "document" of a stored model means these values: a change is a new group.
 _REACH = 1000  # tokens
 _OWN_SHARE = 0.25
+_ANY_CASING = np.uint64(4)  # A bit above those of `casing_elsewhere`, since 0 is no feature.
 
 _LOWER, _LOWER_CASE, _CAPITALISED, _UPPER_CASE = map(
     WORD_ATTRIBUTES.index, ("lower", "lower_case", "capitalised", "upper_case")
@@ -25,9 +27,14 @@ def casing(tokens: Tokens, words: Array) -> Array:
     It may be in lower case, or capitalised other than at a sentence's start. `words` is the
     lexicon's table.
     """
-    folded = KeyIndex(room=len(words)).add(words[:, _LOWER])
-    position = _position(tokens, np.arange(len(tokens)))
-    return _casing(tokens.words.ids, tokens.sentences, position, folded, words)
+    capitalised = words[:, _CAPITALISED] > 0
+    written = np.zeros(len(words), np.uint8)
+    written[words[:, _LOWER_CASE] > 0] = IN_LOWER_CASE
+    written[capitalised & (words[:, _UPPER_CASE] == 0)] = CAPITALISED
+    mentions = Mentions.of(tokens, links(tokens, words[:, _LOWER], _REACH))
+    at, values = np.flatnonzero(capitalised[tokens.words.ids]), np.zeros(len(tokens), np.uint64)
+    values[at] = _ANY_CASING | casing_elsewhere(mentions, written, at, _REACH, _REACH)
+    return values
 
 
 def vote(tokens: Tokens, words: Array, spans: TokenSpans, scores: Array) -> Array:
@@ -48,28 +55,8 @@ def _position(tokens: Tokens, at: Array) -> Array:
 
 
 @kernel
-def _casing(ids: Array, sentences: Array, position: Array, folded: Array, words: Array) -> Array:
-    opens, seen = np.zeros(len(ids) + 1, np.bool_), np.zeros(len(ids), np.uint64)
-    for first in sentences:
-        opens[first] = True
-    for step in (1, -1):
-        met = np.zeros((len(words), 2), np.int64)  # where it was last in lower case, or capitalised
-        for i in range(len(ids)):
-            token = i if step == 1 else len(ids) - 1 - i
-            word, group, here = ids[token], folded[ids[token]], position[token]
-            if words[word, _LOWER_CASE]:
-                met[group, 0] = here
-            elif words[word, _CAPITALISED]:
-                for kind in range(2):
-                    near = met[group, kind] > 0 and abs(here - met[group, kind]) <= _REACH
-                    seen[token] |= np.uint64(4 + (near << kind))
-                if not opens[token] and not words[word, _UPPER_CASE]:
-                    met[group, 1] = here
-    return seen
-
-
-@kernel
 def _vote(scores: Array, position: Array, name: Array, last: Array) -> Array:
+    """`scores` is [spans, labels]. `name` is the key of a span's words, and `last` of its last."""
     mixed, low, high = np.zeros(scores.shape, np.float32), 0, 0
     for span in range(len(scores)):
         while position[low] < position[span] - _REACH:
@@ -80,9 +67,9 @@ def _vote(scores: Array, position: Array, name: Array, last: Array) -> Array:
         for other in range(low, high):
             if name[other] == name[span] or last[other] == name[span]:
                 voters += 1
-                for k in range(scores.shape[1]):
-                    mixed[span, k] += scores[other, k]
-        for k in range(scores.shape[1]):
-            mean = mixed[span, k] / voters
-            mixed[span, k] = mean + _OWN_SHARE * (scores[span, k] - mean)
+                for label in range(scores.shape[1]):
+                    mixed[span, label] += scores[other, label]
+        for label in range(scores.shape[1]):
+            mean = mixed[span, label] / voters
+            mixed[span, label] = mean + _OWN_SHARE * (scores[span, label] - mean)
     return mixed

@@ -31,7 +31,7 @@ from sie.kernels.jit import Array, kernel
 from sie.settings import Settings
 from sie.support import store
 
-BEGIN, INSIDE, OUTSIDE = range(3)
+BEGIN, INSIDE, OUTSIDE = TAGS = range(3)
 DEFAULT = Size(depth=4, rounds=2000)
 EPSILON = 0.01
 TEMPERATURE = 4.5
@@ -89,10 +89,11 @@ class Recogniser:
             for batch, keys in self.features.keys(tokens, words, at)
         )
         tags, leads = winners(self.forest.classify(tokens, batches, INSIDE))
-        start, end, lead = _spans(at, tags, leads)
-        return TokenSpans(
-            start, end, np.zeros(len(start), np.int32), UNLABELLED
-        ), self.forest.chance(lead)
+        opens_document = np.zeros(len(tokens) + 1, bool)
+        opens_document[tokens.sentences[tokens.documents]] = True
+        start, end, lead = _spans(at, tags, leads, opens_document)
+        spans = TokenSpans(start, end, np.zeros(len(start), np.int32), UNLABELLED)
+        return spans, self.forest.chance(lead)
 
     def score(self, gold: Examples) -> float:
         """The F1 of unlabelled spans, in percent."""
@@ -118,7 +119,7 @@ class Recogniser:
         stop_words = KeyIndex(store.array(state["stop_words"], np.uint64, None))
         listed = gazetteer if "gazetteer" in groups else None
         features = Features(groups, Lexicon.restore(state["lexicon"]), stop_words, listed)
-        return cls(features, Forest.restore(state["forest"], 3, 1))
+        return cls(features, Forest.restore(state["forest"], classifiers=len(TAGS), scores=1))
 
 
 def prepare(data: Examples, settings: Settings, gazetteer: Gazetteer | None) -> Task:
@@ -132,7 +133,7 @@ def prepare(data: Examples, settings: Settings, gazetteer: Gazetteer | None) -> 
 
     def rows(batch: Array, keys: Array) -> Rows:
         if "left" in groups:
-            keys = np.hstack([gold_history(tokens, history, 3, batch), keys])
+            keys = np.hstack([gold_history(tokens, history, len(TAGS), batch), keys])
         return Rows.of_table(index.add(keys))
 
     words = features.lexicon.table(tokens.words.vocabulary)
@@ -143,7 +144,7 @@ def prepare(data: Examples, settings: Settings, gazetteer: Gazetteer | None) -> 
         partial(Recogniser, features),
         matrix,
         index.keys[matrix.source],
-        targets=[tags[at] - tag for tag in (BEGIN, INSIDE, OUTSIDE)],
+        targets=[tags[at] - tag for tag in TAGS],
         labels=1,
         temperature=TEMPERATURE,
         default=DEFAULT,
@@ -170,22 +171,25 @@ def _filtered(tokens: Tokens, in_entity: Array, settings: Settings) -> tuple[Key
     metric, epsilon = settings.stop_filter("none", EPSILON)
     if not epsilon:
         return KeyIndex(room=0), np.arange(len(tokens))
-    ids, keys = tokens.words.ids, tokens.words.vocabulary.keys
     fold = tokens.per_token(tokens.folds(filters.FOLDS, settings.seed))
-    counts = filters.Counts.of(ids, len(keys), in_entity, fold, filters.FOLDS)
-    scores = filters.WordScores(counts, metric)
-    theta = scores.curve().threshold(epsilon)
-    kept = scores.kept(theta, ids, fold, settings.cross_fit)
-    return KeyIndex(keys[scores.stop_words(theta)]), np.flatnonzero(kept)
+    kept, listed = filters.filter_tokens(
+        tokens.words, in_entity, fold, metric, epsilon, cross_fit=settings.cross_fit
+    )
+    return KeyIndex(tokens.words.vocabulary.keys[listed]), np.flatnonzero(kept)
 
 
 @kernel
-def _spans(at: Array, tags: Array, leads: Array) -> tuple[Array, Array, Array]:
-    """The start, end and least lead of each run B I*, from the tags of the tokens `at`."""
+def _spans(
+    at: Array, tags: Array, leads: Array, opens_document: Array
+) -> tuple[Array, Array, Array]:
+    """The start, end and least lead of each run B I*, from the tags of the tokens `at`.
+
+    The lead of the token that ends a run counts too, unless that is in the next document.
+    """
     start, end = np.empty(len(at), np.int64), np.empty(len(at), np.int64)
     least, count = np.empty(len(at), np.float32), 0
     for i in range(len(at)):
-        if count and end[count - 1] == at[i]:
+        if count and end[count - 1] == at[i] and not opens_document[at[i]]:
             least[count - 1] = min(least[count - 1], leads[i])
             end[count - 1] += tags[i] == INSIDE
         if tags[i] == BEGIN:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie.engines.joint.abbreviations import sign
 from sie.engines.joint.dense import stretches
-from sie.engines.joint.evidence import MENTIONS, REACH, chain
 from sie.engines.joint.features import FOLDED, LOWER, SHAPE, SUFFIX, Reading
+from sie.features.abbreviations import sign
+from sie.features.document import MENTIONS, REACH, chain
 from sie.features.templates import EDGE
 from sie.kernels.hashing import START, KeyIndex, mix
 from sie.kernels.jit import Array, float_kernel, inline, kernel

@@ -8,10 +8,10 @@ import numpy as np
 
 from sie.data import schemes
 from sie.data.tokens import Tokens
-from sie.engines.joint.abbreviations import definitions
 from sie.engines.joint.dense import PLACES, windows
-from sie.engines.joint.evidence import EVIDENCE, evidence, links
+from sie.features.abbreviations import definitions
 from sie.features.attributes import SPELLING, TRIGRAMS, spelling, trigrams
+from sie.features.document import EVIDENCE, evidence, links
 from sie.features.gazetteer import Gazetteer
 from sie.features.templates import Templates
 from sie.features.vectors.table import Vectors

@@ -41,12 +41,17 @@ def stop_list(
     tokens: Tokens, positive: Array, fold: Array, metric: str, epsilon: float, cross_fit: bool
 ) -> tuple[Array, Array]:
     """Masks of the training tokens to keep, and of the words to stop in new text."""
-    ids, size = tokens.words.ids, len(tokens.words.vocabulary)
-    if not epsilon:
-        return np.ones(len(ids), bool), np.zeros(size, bool)
-    scores = filters.WordScores(filters.Counts.of(ids, size, positive, fold, FOLDS), metric)
-    theta = max(scores.curve().threshold(epsilon), 0.0)  # Below 0, a word is a sign of an entity.
-    return scores.kept(theta, ids, fold, cross_fit), scores.stop_words(theta)
+    # Below a threshold of 0, a word is a sign of an entity.
+    return filters.filter_tokens(
+        tokens.words,
+        positive,
+        fold,
+        metric,
+        epsilon,
+        cross_fit=cross_fit,
+        folds=FOLDS,
+        least_theta=0,
+    )
 
 
 def learn(

@@ -32,7 +32,5 @@ def choose_stop_lists(
     listed = np.zeros((len(counts.words), tasks), bool)
     lists = StopLists(metric, epsilon, smoothing, [np.inf] * tasks, counts.words, listed)
     for task in range(tasks if metric != "none" and epsilon else 0):
-        scores = lists.scores(counts, task)
-        lists.theta[task] = scores.curve().threshold(epsilon)
-        listed[:, task] = scores.stop_words(lists.theta[task])
+        lists.theta[task], listed[:, task] = lists.scores(counts, task).fit(epsilon)
     return lists

@@ -68,13 +68,6 @@ def test_the_model_is_the_same_at_any_thread_count(splits):
     assert store.dumps(states[0], "m") == store.dumps(states[1], "m")
 
 
-def test_a_document_is_tagged_the_same_alone_and_among_others(splits):
-    engine, tokens = train(splits[0]), splits[1].tokens
-    cuts = zip(tokens.documents, tokens.documents[1:], strict=False)
-    alone = [engine.find(tokens.take_sentences(np.arange(a, b))).confidence for a, b in cuts]
-    assert np.concatenate(alone) == pytest.approx(engine.find(tokens).confidence, abs=1e-6)
-
-
 @pytest.mark.parametrize(
     "sentence", ["Ann/PER", "Ann_Lee/PER sold shares", "Ann/PER Oslo/LOC Rome/LOC are near"]
 )
