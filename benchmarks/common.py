@@ -6,11 +6,12 @@ import platform
 import re
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
+
+from timing import times
 
 ROOT = Path(__file__).parents[1]
 SPLITS = {
@@ -57,12 +58,7 @@ def run(*command: object, cwd: Path | None = None) -> Run:
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     """The median time of `work` in this process."""
-    times = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return median(times)
+    return median(times(work, repeats))
 
 
 def baseline(train: Path, test: Path, algorithm: str = "ap", pos: bool = False) -> dict[str, Any]:

@@ -11,11 +11,11 @@ import json
 import re
 import resource
 import tempfile
-import time
 from functools import cache
 from pathlib import Path
 
 import pycrfsuite
+from timing import timed
 
 TRAINERS = {
     "ap": {"max_iterations": 10},
@@ -85,6 +85,13 @@ def features(sentence: Sentence, pos: bool) -> list[list[str]]:
     return rows
 
 
+def train(data: Path, model: str, algorithm: str = "ap", pos: bool = False) -> None:
+    trainer = pycrfsuite.Trainer(algorithm, TRAINERS[algorithm], verbose=False)
+    for sentence in read(data):
+        trainer.append(features(sentence, pos), iob2(sentence))
+    trainer.train(model)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("train", type=Path)
@@ -97,19 +104,12 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         model = f"{folder}/model.crfsuite"
-        began = time.perf_counter()
-        trainer = pycrfsuite.Trainer(args.algorithm, TRAINERS[args.algorithm], verbose=False)
-        for sentence in read(args.train):
-            trainer.append(features(sentence, args.pos), iob2(sentence))
-        trainer.train(model)
-        train_seconds = time.perf_counter() - began
+        _, train_seconds = timed(lambda: train(args.train, model, args.algorithm, args.pos))
 
         test = read(args.test)
         tagger = pycrfsuite.Tagger()
         tagger.open(model)
-        began = time.perf_counter()
-        predicted = [tagger.tag(features(sentence, args.pos)) for sentence in test]
-        tag_seconds = time.perf_counter() - began
+        predicted, tag_seconds = timed(lambda: [tagger.tag(features(s, args.pos)) for s in test])
 
     gold = {(i, *span) for i, sentence in enumerate(test) for span in spans(iob2(sentence))}
     found = {(i, *span) for i, tags in enumerate(predicted) for span in spans(tags)}

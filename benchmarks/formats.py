@@ -6,7 +6,6 @@ import io
 import json
 import logging
 import re
-import time
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from functools import cache, partial
@@ -16,6 +15,7 @@ from typing import NamedTuple
 import spacy
 from spacy.tokens import Doc, DocBin
 from spacy.training.converters import conll_ner_to_docs
+from timing import times
 
 import sie
 from sie import formats
@@ -43,12 +43,7 @@ class Row(NamedTuple):
 
 def best(work: Callable[[], object], patience: float = 1.0) -> float:
     """The shortest of up to five runs, stopping once `patience` seconds are spent."""
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < patience:
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return min(times)
+    return min(times(work, 5, patience))
 
 
 def spacy_routes(scratch: Path) -> Callable[[str], tuple[str, float]]:

@@ -9,7 +9,6 @@ import random
 import re
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -18,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 from common import SIE, SPLITS, baseline, corpus_file, publish, run
+from timing import timed
 
 import sie
 from sie.data.corpus import Corpus
@@ -104,8 +104,8 @@ def splitting() -> None:
         ),
         "spaCy, tokens only": lambda: sum(map(len, peer.tokenizer.pipe(texts))),
     }.items():
-        began = time.perf_counter()
-        rows.append([name, f"{count() / (time.perf_counter() - began):,.0f}"])
+        tokens, seconds = timed(count)
+        rows.append([name, f"{tokens / seconds:,.0f}"])
     publish(PAGE, "splitting", ["Tokeniser", "Tokens a second"], rows)
 
 

@@ -18,7 +18,8 @@ import numpy as np
 from common import ROOT, SIE, corpus_file, publish, run
 from raw_text import running_text
 from samples import enlarged, sentences_of
-from speed_peers import Work, times
+from speed_peers import trials
+from timing import Work
 
 import sie
 from sie.data.corpus import Corpus
@@ -75,7 +76,7 @@ class Data:
     def best(self, work: Work) -> float:
         if self.is_small:  # The smallest size comes first, and loads what the others use.
             work()
-        return min(times(work))
+        return min(trials(work))
 
     def train(self, engine: str) -> None:
         self._models[engine] = self.folder / f"{engine}.sie"

@@ -5,34 +5,21 @@ It prints the best time of the work itself, and the time that went on repeating 
 """
 
 import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 
+import crfsuite_baseline
 import pycrfsuite
-from crfsuite_baseline import TRAINERS, features, iob2, read
+from crfsuite_baseline import features, read
+from timing import Work, times
 
-Work = Callable[[], object]
 
-
-def times(work: Work) -> list[float]:
-    """Repeats the work until it has taken half a second, at most 20 times."""
-    taken: list[float] = []
-    while sum(taken) < 0.5 and len(taken) < 20:
-        began = time.perf_counter()
-        work()
-        taken.append(time.perf_counter() - began)
-    return taken
+def trials(work: Work) -> list[float]:
+    """How sie and its peers are both timed."""
+    return times(work, most=20, patience=0.5)
 
 
 def train(data: str, model: str) -> Work:
-    def work() -> None:
-        trainer = pycrfsuite.Trainer("ap", TRAINERS["ap"], verbose=False)
-        for sentence in read(Path(data)):
-            trainer.append(features(sentence, False), iob2(sentence))
-        trainer.train(model)
-
-    return work
+    return lambda: crfsuite_baseline.train(Path(data), model)
 
 
 def load(model: str) -> Work:
@@ -54,5 +41,5 @@ def score(*files: str) -> Work:
 
 if __name__ == "__main__":
     jobs = {job.__name__: job for job in (train, load, tag, score)}
-    taken = times(jobs[sys.argv[1]](*sys.argv[2:]))
+    taken = trials(jobs[sys.argv[1]](*sys.argv[2:]))
     print(min(taken), sum(taken[1:]))

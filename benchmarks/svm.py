@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 from common import ROOT, Run, baseline, corpus_file, publish, run, seconds
 from samples import sentences_of
+from timing import timed
 
 import sie
 from sie.engines.svm.classifiers import fit_label
@@ -38,10 +39,12 @@ def table(path: Path) -> pd.DataFrame:
 
 def fitting_seconds(system: Path) -> float:
     instances, options = Instances.load(system / "stages/instances"), Options()
-    began = time.process_time()
-    for label in range(len(instances.kept) // 2):
-        fit_label(instances, label, options.cost, options.tolerance)
-    return time.process_time() - began
+
+    def fit() -> None:
+        for label in range(len(instances.kept) // 2):
+            fit_label(instances, label, options.cost, options.tolerance)
+
+    return timed(fit, time.process_time)[1]
 
 
 def job_seconds(system: Path) -> float:
