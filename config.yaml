@@ -52,6 +52,11 @@ corpora:
   conll2002-nl-traindev: {catalogue: conll2002-nl, train_on_dev: true}
   conll2002-es: {catalogue: conll2002-es}
   wikiwars: {catalogue: wikiwars, pos: conll2000, outermost: true}
+  germeval2014: {catalogue: germeval2014}
+  crossner-ai: {catalogue: crossner-ai}
+  crossner-science: {catalogue: crossner-science}
+  wnut17: {catalogue: wnut17}
+  sec-filings: {catalogue: sec-filings}
 
   # Corpora that need a licence: put your own copies at these paths.
   conll2003-en:

@@ -5,8 +5,11 @@ import logging
 import os
 import tarfile
 import tempfile
+import zipfile
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import IO
 
 from sie.errors import SieError
 from sie.support.files import PathLike, writing
@@ -16,6 +19,7 @@ log = logging.getLogger(__name__)
 
 TIMEOUT = (4, 30)
 """Seconds to wait for a connection, and for more data."""
+_BAD_ARCHIVE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, KeyError)
 
 
 def collect(files: Sequence[File], folder: PathLike, store: PathLike = "resources") -> None:
@@ -55,12 +59,8 @@ def _download(file: File, kept: Path) -> bytes:
         try:
             pooch.HTTPDownloader(timeout=TIMEOUT, chunk_size=1 << 16)(file.url, received, None)
             received.seek(0)
-            if file.archive_member:
-                with tarfile.open(fileobj=received) as archive:
-                    data = _member(archive, file.archive_member)
-            else:
-                data = received.read()
-        except (RequestException, tarfile.TarError, EOFError) as error:
+            data = _member(received, file) if file.archive_member else received.read()
+        except (RequestException, *_BAD_ARCHIVE) as error:
             cause = type(error).__name__
             raise SieError(f"The download of {file.file} failed ({cause}). {remedy}") from error
     if not _matches(data, file):
@@ -68,12 +68,22 @@ def _download(file: File, kept: Path) -> bytes:
     return data
 
 
-def _member(archive: tarfile.TarFile, name: str) -> bytes:
+def _member(received: IO[bytes], file: File) -> bytes:
     """Reads one member into memory, so no name in the archive decides where anything is written."""
-    for member in archive:
-        if member.isfile() and f"/{member.name}".endswith(f"/{name}"):
-            return archive.extractfile(member).read()  # type: ignore[union-attr]
-    raise tarfile.ReadError(name)
+
+    def is_wanted(name: str) -> bool:
+        return f"/{name}".endswith(f"/{file.archive_member}")
+
+    if file.url.lower().endswith(".zip"):
+        with zipfile.ZipFile(received) as zipped:
+            for name in filter(is_wanted, zipped.namelist()):
+                return zipped.read(name)
+    else:
+        with tarfile.open(fileobj=received) as archive:
+            for member in archive:
+                if member.isfile() and is_wanted(member.name):
+                    return archive.extractfile(member).read()  # type: ignore[union-attr]
+    raise KeyError(file.archive_member)
 
 
 def _matches(data: bytes, file: File) -> bool:

@@ -1,6 +1,7 @@
 import io
 import socket
 import tarfile
+import zipfile
 
 import pytest
 
@@ -59,6 +60,17 @@ def test_only_the_named_member_leaves_an_archive(file, server, tmp_path):
     url = File(*server.offer("all.tar.gz", packed.getvalue())).url
     collect([file._replace(url=url, archive_member="train.conll")], "out")
     assert written(tmp_path) == ["out/train.conll", "resources/public/train.conll"]
+    assert (tmp_path / "out/train.conll").read_bytes() == DATA
+
+
+def test_a_member_of_a_zip_archive_is_downloaded(file, server, tmp_path):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("all/my.train.conll", b"no")
+        archive.writestr("all/train.conll", DATA)
+    zipped = file._replace(url=File(*server.offer("all.zip", packed.getvalue())).url)
+    with pytest.raises(SieError, match="download of train.conll failed"):
+        collect([zipped._replace(archive_member="all/test.conll")], "out")
+    collect([zipped._replace(archive_member="all/train.conll")], "out")
     assert (tmp_path / "out/train.conll").read_bytes() == DATA
 
 

@@ -1,3 +1,4 @@
+import hashlib
 import re
 from collections import Counter
 
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 import sie
 from sie.data.entities import entities_of
 from sie.data.spans import CharSpans
-from sie.workflow import HOME
+from sie.workflow import HOME, catalogue
 from sie.workflow.plan import Plan
 from sie.workflow.splits import cut, read_split
 
@@ -83,6 +84,24 @@ def test_wikiwars_has_only_the_outermost_of_nested_spans(corpora):
     spans = read_split({**settings, "files": files}).spans
     assert (spans.start[1:] >= spans.end[:-1]).all()
     assert 0 < len(spans) < sum(len(sie.read(file).spans) for file in files)
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [
+        ("germeval2014", 12),
+        ("crossner-ai", 14),
+        ("crossner-science", 17),
+        ("wnut17", 6),
+        ("sec-filings", 4),
+    ],
+)
+def test_a_public_corpus_has_its_checksums_and_labels(corpora, name, labels):
+    for file in catalogue.files(name):
+        assert hashlib.sha256((corpora / name / file.file).read_bytes()).hexdigest() == file.sha256
+    settings = default_plan().conversion(name, "train")
+    files = [file.replace("results/catalogue", str(corpora)) for file in settings["files"]]
+    assert len(read_split({**settings, "files": files}).spans.labels) == labels
 
 
 def test_one_sentence_cannot_be_cut():
