@@ -13,6 +13,7 @@ from sie.data.tokens import Tokens
 from sie.errors import SieError
 from sie.kernels.arrays import offsets_of, ranges, row_of
 from sie.kernels.characters import code_points, to_text
+from sie.kernels.codes import BLANK, NEWLINE
 from sie.kernels.jit import Array, kernel
 from sie.support import store
 from sie.support.files import PathLike
@@ -190,7 +191,7 @@ class Corpus:
         closes = np.append(documents[1:] != documents[:-1], True)
         pieces = offsets_of(end - start)
         chars = code_points(self.text)[ranges(start, end)]
-        chars[pieces[1:][closes] - 1] = ord("\n")
+        chars[pieces[1:][closes] - 1] = NEWLINE
 
         def moved(first: Array, last: Array) -> tuple[Array, Array, Array]:
             piece, closing = row_of(start, first), row_of(start, last - 1)
@@ -238,12 +239,15 @@ class Corpus:
 
 @kernel
 def _join(
-    ids: Array, letters: Array, words: Array, sentences: Array, documents: Array
+    ids: Array, letters: Array, word_offsets: Array, sentences: Array, documents: Array
 ) -> tuple[Array, Array, Array, Array]:
-    """The joined text, its tokens' starts and ends, and its documents' offsets."""
+    """The joined text, its tokens' starts and ends, and its documents' offsets.
+
+    Word `w` is `letters[word_offsets[w]:word_offsets[w + 1]]`. The rest is as in `Tokens`.
+    """
     size = len(ids) + len(documents)
     for word in ids:
-        size += words[word + 1] - words[word]
+        size += word_offsets[word + 1] - word_offsets[word]
     chars, offsets = np.empty(size, np.uint32), np.empty(len(documents), np.int64)
     start, end = np.empty(len(ids), np.int64), np.empty(len(ids), np.int64)
     offsets[0] = at = 0
@@ -251,14 +255,14 @@ def _join(
         for sentence in range(documents[document], documents[document + 1]):
             for token in range(sentences[sentence], sentences[sentence + 1]):
                 start[token] = at
-                for j in range(words[ids[token]], words[ids[token] + 1]):
+                for j in range(word_offsets[ids[token]], word_offsets[ids[token] + 1]):
                     chars[at] = letters[j]
                     at += 1
                 end[token] = at
-                chars[at] = 32 if token + 1 < sentences[sentence + 1] else 10
+                chars[at] = BLANK if token + 1 < sentences[sentence + 1] else NEWLINE
                 at += 1
-        if at == offsets[document]:
-            chars[at] = 10
+        if at == offsets[document]:  # An empty document has its line break too.
+            chars[at] = NEWLINE
             at += 1
         offsets[document + 1] = at
     return chars[:at], start, end, offsets

@@ -11,6 +11,9 @@ from sie.kernels.jit import Array, kernel
 
 # The prefixes of an entity's first, inner and last tokens, and of a lone token.
 SCHEMES = {"iob2": "BIIB", "iob1": "IIII", "iobe": "BIEB", "bioes": "BIES", "bilou": "BILU"}
+FIRST, INNER, LAST, LONE = range(4)
+"""A token's place in its entity."""
+PLACES = 4
 
 
 def parse_tag(tag: str) -> tuple[str, str] | None:
@@ -49,7 +52,7 @@ def tag_names(labels: Sequence[str], scheme: str = "iob2") -> list[str]:
 
 
 def states(spans: TokenSpans, size: int) -> Array:
-    """A state a token: 0 outside, else `1 + 4 * label` + (0 first, 1 inner, 2 last, 3 lone)."""
+    """A state a token: 0 outside, else `1 + PLACES * label` + its place."""
     return _states(spans.start, spans.end, spans.label, size)
 
 
@@ -58,8 +61,9 @@ def _states(start: Array, end: Array, label: Array, size: int) -> Array:
     found = np.zeros(size, np.int32)
     for span in range(len(start)):
         for token in range(start[span], end[span]):
-            first, last = token == start[span], token == end[span] - 1
-            found[token] = 1 + 4 * label[span] + (2 + first if last else 1 - first)
+            is_first, is_last = token == start[span], token == end[span] - 1
+            place = (LONE if is_first else LAST) if is_last else (FIRST if is_first else INNER)
+            found[token] = 1 + PLACES * label[span] + place
     return found
 
 
@@ -69,5 +73,5 @@ def encode(spans: TokenSpans, sentences: Array, scheme: str = "iob2") -> Array:
     if scheme == "iob1":
         touches = (spans.start[1:] == spans.end[:-1]) & (spans.label[1:] == spans.label[:-1])
         parted = spans.take(np.flatnonzero(touches & ~np.isin(spans.start[1:], sentences)) + 1)
-        tags[parted.start] = 1 + 4 * len(spans.labels) + parted.label
+        tags[parted.start] = 1 + PLACES * len(spans.labels) + parted.label
     return tags

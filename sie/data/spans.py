@@ -111,7 +111,10 @@ class TokenSpans(Spans):
 
 @kernel
 def _first_come(start: Array, end: Array, order: Array, size: int) -> Array:
-    """Which spans are kept if each in `order` takes its positions unless one is taken."""
+    """Which spans are kept if each in `order` takes its positions unless one is taken.
+
+    No span ends beyond `size`.
+    """
     taken, kept = np.zeros(size, np.bool_), np.zeros(len(start), np.bool_)
     for span in order:
         at = start[span]

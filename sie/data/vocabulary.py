@@ -1,5 +1,6 @@
 """Strings become integers once: a column is an id a token, and the distinct strings."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,9 +10,13 @@ import numpy as np
 
 from sie.kernels.arrays import join_offsets, offsets_of
 from sie.kernels.characters import code_points, to_text
+from sie.kernels.codes import NEWLINE
 from sie.kernels.hashing import KeyIndex, slice_keys
 from sie.kernels.jit import Array, kernel
 from sie.support import store
+
+_USUAL_WORDS = 8192
+"""Room for the distinct words of a batch, at first."""
 
 
 @dataclass(eq=False)
@@ -44,7 +49,7 @@ class Column:
     @classmethod
     def from_slices(cls, chars: Array, start: Array, end: Array) -> "Column":
         """The strings `chars[start[i]:end[i]]`; `start` and `end` are int64."""
-        index = KeyIndex(room=min(len(start), 8192))
+        index = KeyIndex(room=min(len(start), _USUAL_WORDS))
         ids = index.add(slice_keys(chars, start, end))
         letters, offsets = _distinct(chars, start, end, ids, len(index))
         return cls(ids, Vocabulary(letters, offsets, index.keys))
@@ -83,7 +88,7 @@ class Column:
 
     @classmethod
     def restore(cls, state: store.State) -> "Column":
-        chars = store.array(state["chars"], np.uint32, None, within=(0, 0x110000))
+        chars = store.array(state["chars"], np.uint32, None, within=(0, sys.maxunicode + 1))
         offsets = store.offsets(state["offsets"], len(chars))
         ids = store.array(state["ids"], np.int32, None, within=(0, len(offsets) - 1))
         return cls(ids, Vocabulary(chars, offsets, slice_keys(chars, offsets[:-1], offsets[1:])))
@@ -96,7 +101,7 @@ def _lines(chars: Array, count: int) -> tuple[Array, Array, bool]:
     line = 0
     for i in range(len(chars)):
         end[line] = i
-        line = min(line + (chars[i] == 10), count)
+        line = min(line + (chars[i] == NEWLINE), count)
     end[line] = len(chars)
     start[0] = 0
     for i in range(count):
@@ -108,7 +113,7 @@ def _lines(chars: Array, count: int) -> tuple[Array, Array, bool]:
 def _distinct(
     chars: Array, start: Array, end: Array, ids: Array, count: int
 ) -> tuple[Array, Array]:
-    """The characters and offsets of the first slice with each id."""
+    """The characters and offsets of the first slice with each of `count` ids, which rise from 0."""
     source, offsets = np.empty(count, np.int64), np.empty(count + 1, np.int64)
     offsets[0] = seen = 0
     for i in range(len(ids)):

@@ -1,6 +1,7 @@
 """The look-up baseline: the longest match among the training entities, with its usual label."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.kernels.arrays import offsets_of
 from sie.kernels.hashing import START, KeyIndex, mix, probe
-from sie.kernels.jit import Array, kernel
+from sie.kernels.in_place import in_place_kernel
+from sie.kernels.jit import Array, inline, kernel
+from sie.kernels.matching import DEAD_END, NO_MATCH, Matches, longest_matches
 from sie.settings import Settings
 from sie.support import store
 
@@ -36,8 +39,10 @@ class Lookup:
         start, end, name = self.matches(tokens)
         return TokenSpans(start, end, self.label[name], self.labels, self.confidence[name])
 
-    def matches(self, tokens: Tokens) -> tuple[Array, Array, Array]:
-        return _longest(tokens.words.keys(), tokens.sentences, self.prefixes.slots, self.label)
+    def matches(self, tokens: Tokens) -> Matches:
+        """The entries are numbers of prefixes."""
+        search = _Search(tokens.words.keys(), self.prefixes.slots, self.label)
+        return Matches.found_by(_longest, search, tokens.sentences)
 
     def state(self) -> store.State:
         arrays = {"prefixes": self.prefixes.keys, "label": self.label}
@@ -85,24 +90,21 @@ def _prefix_keys(words: Array, start: Array, offsets: Array) -> Array:
     return keys
 
 
-@kernel
-def _longest(
-    words: Array, sentences: Array, slots: Array, label: Array
-) -> tuple[Array, Array, Array]:
-    """The start, end and prefix number of each longest match, from left to right."""
-    found, count = np.empty((3, len(words)), np.int64), 0
-    for sentence in range(len(sentences) - 1):
-        start, last = sentences[sentence], sentences[sentence + 1]
-        while start < last:
-            key, end, name = START, start + 1, -1
-            for token in range(start, last):
-                key = mix(key, words[token])
-                number = probe(slots, key)[1]
-                if number < 0:
-                    break
-                if label[number] >= 0:
-                    end, name = token + 1, number
-            found[0, count], found[1, count], found[2, count] = start, end, name
-            count += name >= 0
-            start = end
-    return found[0, :count], found[1, :count], found[2, :count]
+class _Search(NamedTuple):
+    """A key a token, the slots of the prefixes' KeyIndex, and each prefix's label."""
+
+    words: Array
+    slots: Array
+    label: Array
+
+
+@in_place_kernel
+def _longest(search: _Search, sentences: Array, room: Matches) -> int:
+    return longest_matches(_extend, search, START, sentences, room)
+
+
+@inline
+def _extend(search: _Search, key: np.uint64, token: int) -> tuple[np.uint64, int]:
+    longer = mix(key, search.words[token])
+    prefix = probe(search.slots, longer)[1]
+    return longer, DEAD_END if prefix < 0 else NO_MATCH if search.label[prefix] < 0 else prefix

@@ -7,6 +7,7 @@ of a run of tokens follows from those of its words. Model files hold these hashe
 from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,15 +17,43 @@ from sie.errors import SieError
 from sie.kernels.arrays import offsets_of
 from sie.kernels.characters import KINDS, LOWER_CASE, SPACE, code_points, describe
 from sie.kernels.hashing import mix
+from sie.kernels.in_place import in_place_kernel
 from sie.kernels.jit import Array, inline, kernel
+from sie.kernels.matching import DEAD_END, NO_MATCH, Matches, longest_matches
 from sie.support import store
 from sie.support.files import PathLike
 
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 _LABEL_BITS = np.uint64(16)
 _LABEL_MASK = np.uint64(0xFFFF)
-_HEAD = np.uint64(8)  # characters, a byte each
+_HEAD_SIZE = np.uint64(8)  # characters
+_BYTE_BITS, _BYTE_MASK = np.uint64(8), np.uint64(0xFF)
 _FAR = 255  # a reach of this many characters or more
+_FINAL_SIGMA, _SIGMA = ord("ς"), ord("σ")
+_KEY_BITS = 64
+_BLOOM_BITS, _BLOOM_MASK = np.uint64(6), np.uint64(63)  # These pick a bit of a 64-bit filter.
+_LEAST_BUCKET_BITS, _BUCKET_SIZE_BITS = 8, 2
+
+_POLYNOMIAL, _POWER, _LENGTH, _HEAD = _SUMS = (0, 1, 2, 3)
+"""The columns of a string's sums: the power is the base to the length, and the head has the low
+byte of each of its first characters."""
+
+
+class _Index(NamedTuple):
+    """Entries fall into buckets by `entry >> shift`. Each has a Bloom filter and a first entry."""
+
+    entries: Array
+    bloom: Array
+    first: Array
+    shift: np.uint64
+
+    @classmethod
+    def of(cls, entries: Array) -> "_Index":
+        bits = max(len(entries).bit_length() - _BUCKET_SIZE_BITS, _LEAST_BUCKET_BITS)
+        bloom, first = np.zeros(1 << bits, np.uint64), np.zeros(1 << bits, np.int32)
+        index = cls(entries, bloom, first, np.uint64(_KEY_BITS - bits))
+        _fill(index)
+        return index
 
 
 def read_names(path: PathLike) -> list[str]:
@@ -52,7 +81,7 @@ class Gazetteer:
 
     def __init__(self, labels: tuple[str, ...], entries: Array, reach: Array, longest: int) -> None:
         self.labels, self.entries, self.reach, self.longest = labels, entries, reach, longest
-        self._table = (entries, *_index(entries, len(entries).bit_length()))
+        self._index = _Index.of(entries)
 
     @classmethod
     def of(cls, names_by_label: Mapping[str, Sequence[str]]) -> "Gazetteer":
@@ -72,7 +101,7 @@ class Gazetteer:
         reach = np.zeros(2 << len(sums).bit_length(), np.uint8)
         entries = np.sort(_entries(sums, label.astype(np.uint64), reach))
         distinct = np.append(True, entries[1:] != entries[:-1])[: len(entries)]
-        return cls(labels, entries[distinct], reach, int(sums[:, 2].max(initial=0)))
+        return cls(labels, entries[distinct], reach, int(sums[:, _LENGTH].max(initial=0)))
 
     def match(self, tokens: Tokens) -> TokenSpans:
         """The longest name at each place, from left to right, with a span for each of its labels.
@@ -81,18 +110,19 @@ class Gazetteer:
         """
         words = tokens.words
         sums = _sums_of(words.vocabulary.chars, words.vocabulary.offsets)
-        start, end, first = _match(
-            words.ids, tokens.sentences, sums, self.reach, self.longest, self._table
-        )
+        search = _Search(words.ids, sums, self.reach, self.longest, self._index)
+        start, end, first = Matches.found_by(_match, search, tokens.sentences)
         row, label = _labels(self.entries, first)
         return TokenSpans(start[row], end[row], label, self.labels)
 
     def look_up(self, tokens: Tokens, start: Array, end: Array) -> tuple[Array, Array]:
         """Pairs of a row and a label, for the rows whose tokens `start:end` are a whole name."""
-        return _labels(self.entries, _find_all(_span_sums(tokens, start, end), self._table))
+        first = np.empty(len(start), np.int64)
+        _find_all(_span_sums(tokens, start, end), self._index, first)
+        return _labels(self.entries, first)
 
     def state(self) -> store.State:
-        return {name: value for name, value in vars(self).items() if name != "_table"}
+        return {name: value for name, value in vars(self).items() if name != "_index"}
 
     @classmethod
     def restore(cls, state: store.State) -> "Gazetteer":
@@ -118,41 +148,42 @@ def _span_sums(tokens: Tokens, start: Array, end: Array) -> Array:
 
 @kernel
 def _sums(chars: Array, offsets: Array, kinds: Array, lower_case: Array) -> Array:
-    """uint64 [strings, 4]: the polynomial, the base to the length, the length, and the head."""
-    sums = np.empty((len(offsets) - 1, 4), np.uint64)
+    """uint64 [strings, _SUMS], for the strings `chars[offsets[i]:offsets[i + 1]]`."""
+    sums = np.empty((len(offsets) - 1, len(_SUMS)), np.uint64)
     for string in range(len(sums)):
         total, power, length, head = np.uint64(0), np.uint64(1), np.uint64(0), np.uint64(0)
         for i in range(np.uint64(offsets[string]), np.uint64(offsets[string + 1])):
             if kinds[chars[i]] != SPACE:
                 lower = lower_case[chars[i]]
-                character = np.uint64(lower + (lower == 0x3C2))  # Σ has two small forms.
+                character = np.uint64(_SIGMA if lower == _FINAL_SIGMA else lower)
                 total, power = total * _BASE + character, power * _BASE
-                if length < _HEAD:
-                    head |= (character & np.uint64(255)) << (length * np.uint64(8))
+                if length < _HEAD_SIZE:
+                    head |= (character & _BYTE_MASK) << (length * _BYTE_BITS)
                 length += np.uint64(1)
-        sums[string, 0], sums[string, 1] = total, power
-        sums[string, 2], sums[string, 3] = length, head
+        sums[string, _POLYNOMIAL], sums[string, _POWER] = total, power
+        sums[string, _LENGTH], sums[string, _HEAD] = length, head
     return sums
 
 
 @inline
-def _extended(
+def _appended(
     total: np.uint64, length: np.uint64, head: np.uint64, sums: Array, word: np.uint64
 ) -> tuple[np.uint64, np.uint64, np.uint64]:
     """A string's polynomial, length and head once a word is appended."""
-    more = sums[word, 3] << (length * np.uint64(8)) if length < _HEAD else np.uint64(0)
-    return total * sums[word, 1] + sums[word, 0], length + sums[word, 2], head | more
+    more = sums[word, _HEAD] << (length * _BYTE_BITS) if length < _HEAD_SIZE else np.uint64(0)
+    polynomial = total * sums[word, _POWER] + sums[word, _POLYNOMIAL]
+    return polynomial, length + sums[word, _LENGTH], head | more
 
 
 @kernel
 def _joined(ids: Array, start: Array, end: Array, sums: Array) -> Array:
     """The sums of runs of tokens, less the power, from those of their words."""
-    joined = np.zeros((len(start), 4), np.uint64)
+    joined = np.zeros((len(start), len(_SUMS)), np.uint64)
     for row in range(len(start)):
         total = length = head = np.uint64(0)
         for token in range(start[row], end[row]):
-            total, length, head = _extended(total, length, head, sums, np.uint64(ids[token]))
-        joined[row, 0], joined[row, 2], joined[row, 3] = total, length, head
+            total, length, head = _appended(total, length, head, sums, np.uint64(ids[token]))
+        joined[row, _POLYNOMIAL], joined[row, _LENGTH], joined[row, _HEAD] = total, length, head
     return joined
 
 
@@ -161,89 +192,89 @@ def _entries(sums: Array, label: Array, reach: Array) -> Array:
     """The entries of the names that are not blank. Fills `reach`."""
     entries, count = np.empty(len(sums), np.uint64), 0
     for name in range(len(sums)):
-        length = np.int64(sums[name, 2])
+        length = np.int64(sums[name, _LENGTH])
         if length:
-            entries[count] = mix(sums[name, 0], length) << _LABEL_BITS | label[name]
+            entries[count] = mix(sums[name, _POLYNOMIAL], length) << _LABEL_BITS | label[name]
             count += 1
-        if length >= np.int64(_HEAD):
-            slot = mix(sums[name, 3], 0) & np.uint64(len(reach) - 1)
+        if length >= np.int64(_HEAD_SIZE):
+            slot = mix(sums[name, _HEAD], 0) & np.uint64(len(reach) - 1)
             reach[slot] = max(reach[slot], min(length, _FAR))
     return entries[:count]
 
 
 @inline
-def _bits(key: np.uint64) -> np.uint64:
-    low, high = key >> np.uint64(16) & np.uint64(63), key >> np.uint64(22) & np.uint64(63)
-    return np.uint64(1) << low | np.uint64(1) << high
+def _bloom_bits(key: np.uint64) -> np.uint64:
+    """Two bits of a filter, picked by the lowest bits of a name's hash."""
+    name = key >> _LABEL_BITS
+    return np.uint64(1) << (name & _BLOOM_MASK) | np.uint64(1) << (
+        name >> _BLOOM_BITS & _BLOOM_MASK
+    )
 
 
 @kernel
-def _index(entries: Array, size_bits: int) -> tuple[Array, Array, np.uint64]:
-    """Buckets by top bits: each one's Bloom filter and first entry, and the shift that picks it."""
-    bits = max(size_bits - 2, 8)
-    shift = np.uint64(64 - bits)
-    bloom, first = np.zeros(1 << bits, np.uint64), np.zeros(1 << bits, np.int32)
+def _fill(index: _Index) -> None:
+    entries, bloom, first, shift = index
     for i in range(len(entries) - 1, -1, -1):
-        bloom[entries[i] >> shift] |= _bits(entries[i])
+        bloom[entries[i] >> shift] |= _bloom_bits(entries[i])
         first[entries[i] >> shift] = i
-    return bloom, first, np.uint64(shift)
 
 
 @inline
-def _first_entry(entries: Array, at: int, key: np.uint64) -> int:
-    """The first entry from `at` on with the key, or -1."""
-    while at < len(entries) and entries[at] < key:
-        at += 1
-    return at if at < len(entries) and (entries[at] ^ key) <= _LABEL_MASK else -1
-
-
-@kernel
-def _find_all(sums: Array, table: tuple) -> Array:
-    entries, bloom, first, shift = table
-    found = np.empty(len(sums), np.int64)
-    for row in range(len(sums)):
-        key = mix(sums[row, 0], sums[row, 2]) << _LABEL_BITS
-        bucket = key >> shift
-        missing = bloom[bucket] & _bits(key) != _bits(key)
-        found[row] = -1 if missing else _first_entry(entries, np.int64(first[bucket]), key)
+def _first_entry(index: _Index, polynomial: np.uint64, length: np.uint64) -> int:
+    """The first entry of the name with these sums, or NO_MATCH."""
+    key, found = mix(polynomial, length) << _LABEL_BITS, NO_MATCH
+    bucket, bits = key >> index.shift, _bloom_bits(key)
+    if index.bloom[bucket] & bits == bits:
+        at = np.int64(index.first[bucket])
+        while at < len(index.entries) and index.entries[at] < key:
+            at += 1
+        if at < len(index.entries) and (index.entries[at] ^ key) <= _LABEL_MASK:
+            found = int(at)
     return found
 
 
-@kernel
-def _match(
-    ids: Array, sentences: Array, sums: Array, reach: Array, longest: int, table: tuple
-) -> tuple[Array, Array, Array]:
-    """Each match's start, end and first entry."""
-    entries, bloom, first, shift = table
-    found, count = np.empty((3, len(ids)), np.int64), 0
-    for sentence in range(len(sentences) - 1):
-        start, last = sentences[sentence], sentences[sentence + 1]
-        while start < last:
-            total = length = head = np.uint64(0)
-            limit, end, entry = longest, start + 1, -1
-            for token in range(start, last):
-                before, word = length, np.uint64(ids[np.uint64(token)])
-                total, length, head = _extended(total, length, head, sums, word)
-                if before < _HEAD <= length:
-                    limit = reach[mix(head, 0) & np.uint64(len(reach) - 1)]
-                    limit = longest if limit == _FAR else limit
-                if length == 0 or np.int64(length) > limit:
-                    break
-                key = mix(total, length) << _LABEL_BITS
-                if length > before and bloom[key >> shift] & _bits(key) == _bits(key):
-                    at = _first_entry(entries, np.int64(first[key >> shift]), key)
-                    if at >= 0:
-                        end, entry = token + 1, at
-            if entry >= 0:
-                found[0, count], found[1, count], found[2, count] = start, end, entry
-                count += 1
-            start = end
-    return found[0, :count], found[1, :count], found[2, :count]
+@in_place_kernel
+def _find_all(sums: Array, index: _Index, first: Array) -> None:
+    for row in range(len(sums)):
+        first[row] = _first_entry(index, sums[row, _POLYNOMIAL], sums[row, _LENGTH])
+
+
+class _Search(NamedTuple):
+    """Each token's word id, the words' sums, and the gazetteer's tables."""
+
+    ids: Array
+    sums: Array
+    reach: Array
+    longest: int
+    names: _Index
+
+
+@in_place_kernel
+def _match(search: _Search, sentences: Array, room: Matches) -> int:
+    """A match's entry is the first of its name."""
+    nothing = np.uint64(0)
+    empty = nothing, nothing, nothing, search.longest
+    return longest_matches(_extend, search, empty, sentences, room)
+
+
+@inline
+def _extend(search: _Search, state: tuple, token: int) -> tuple[tuple, int]:
+    """A run's state is its polynomial, length and head, and the length that a name could reach."""
+    total, before, head, limit = state
+    word = np.uint64(search.ids[np.uint64(token)])
+    total, length, head = _appended(total, before, head, search.sums, word)
+    if before < _HEAD_SIZE <= length:
+        listed = np.int64(search.reach[mix(head, 0) & np.uint64(len(search.reach) - 1)])
+        limit = limit if listed == _FAR else listed
+    entry = DEAD_END
+    if 0 < np.int64(length) <= limit:  # A name neither starts nor ends with a blank token.
+        entry = _first_entry(search.names, total, length) if length > before else NO_MATCH
+    return (total, length, head, limit), entry
 
 
 @kernel
 def _labels(entries: Array, first: Array) -> tuple[Array, Array]:
-    """A row and a label for each entry of the name at `first[row]`, which is -1 for none."""
+    """A row and a label for each entry of the name at `first[row]`, or none at NO_MATCH."""
     rows, labels, count = np.empty(0, np.int64), np.empty(0, np.int32), 0
     for filling in (False, True):
         rows, labels, count = np.empty(count, np.int64), np.empty(count, np.int32), 0

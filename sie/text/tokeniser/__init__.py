@@ -12,15 +12,16 @@ from sie.kernels.characters import KINDS, code_points, describe
 from sie.kernels.jit import Array
 from sie.support import store
 from sie.text.tokeniser.rules import Rules
-from sie.text.tokeniser.sentences import find_sentences
+from sie.text.tokeniser.sentences import Habits, find_sentences
 from sie.text.tokeniser.tables import HEADING, STARTER, Tables
-from sie.text.tokeniser.words import cut_affixes, kinds_of, scan
+from sie.text.tokeniser.words import MOST_PARTS, Edges, Text, cut_affixes, kinds_of, scan
 
 
 class Tokeniser:
     def __init__(self, tables: Tables | None = None) -> None:
-        self.tables = tables or Tables.of(Rules())
-        self._has_stopless = bool((self.tables.words.values & (STARTER | HEADING)).any())
+        self.tables = tables = tables or Tables.of(Rules())
+        stopless = bool((tables.words.values & (STARTER | HEADING)).any())
+        self._habits = Habits(stopless, tables.keep_dots, tables.lower_case)
 
     @classmethod
     def learn(cls, corpus: Corpus) -> "Tokeniser":
@@ -37,20 +38,25 @@ class Tokeniser:
         """The corpus with tokens. If `annotated`, no sentence ends inside one of its spans."""
         tables, chars = self.tables, code_points(corpus.text)
         describe(chars)
-        kinds = kinds_of(chars, KINDS, tables.alone)
-        start, end = scan(chars, kinds, tables.inside, tables.parted, tables.beginnings)
-        if len(tables.beginnings.keys) or len(tables.endings.keys):
-            start, end = cut_affixes(chars, kinds, start, end, tables.beginnings, tables.endings)
-        habits = self._has_stopless, tables.keep_dots, tables.lower_case
-        sentences, count = find_sentences(
-            chars, kinds, start, end, corpus.offsets, tables.words, *habits
-        )
-        start, end = start[:count], end[:count]
+        text = Text(chars, kinds_of(chars, KINDS, tables.alone))
+        edges = self._words(text)
+        room = np.empty(len(edges.start) + 1, np.int64)
+        count = find_sentences(text, edges, corpus.offsets, tables.words, self._habits, room)
+        sentences = room[:count]
+        start, end = edges.first(sentences[-1])
         if annotated:
             sentences = _outside_spans(sentences, start, end, corpus)
         documents = np.searchsorted(start[sentences[:-1]], corpus.offsets)
         tokens = Tokens(Column.from_slices(chars, start, end), sentences, documents)
         return replace(corpus, tokens=tokens, token_start=start, token_end=end)
+
+    def _words(self, text: Text) -> Edges:
+        tables, room = self.tables, Edges.room(len(text.chars))
+        words = room.first(scan(text, tables.inside, tables.parted, tables.beginnings, room))
+        if not len(tables.beginnings.keys) and not len(tables.endings.keys):
+            return words
+        room = Edges.room(MOST_PARTS * len(words.start))
+        return room.first(cut_affixes(text, words, tables.beginnings, tables.endings, room))
 
     def state(self) -> store.State:
         return self.tables.state()

@@ -6,6 +6,11 @@ from collections.abc import Mapping
 from functools import cache
 from itertools import accumulate
 
+_CONTEXT = 4
+"""A rule reads fewer characters than this beyond its cut, or else the whole word."""
+_SHORT, _SHORT_SHARE = 4, 0.7
+"""Fewer letters of an alphabet than this begin many unrelated words, so they need this share."""
+
 
 def generalise(
     needs: Mapping[tuple[str, int], int], words: Mapping[str, int], share: float
@@ -19,7 +24,7 @@ def generalise(
     running = [0, *accumulate(words[word] for word in ordered)]
 
     starts = {
-        (word, cut): [*(word[:size] for size in range(cut, min(cut + 4, len(word)))), word]
+        (word, cut): [*(word[:size] for size in range(cut, min(cut + _CONTEXT, len(word)))), word]
         for word, cut in sorted(needs, key=needs.__getitem__)
     }
     counts: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
@@ -32,8 +37,7 @@ def generalise(
         if len(counts[start, cut]) < 2 and not start.endswith(" "):
             return False
         first, end = bisect_left(ordered, start), bisect_left(ordered, start + "\U0010ffff")
-        # A few letters of an alphabet begin many unrelated words.
-        bar = 0.7 if len(start) < 4 and start.lower() != start.upper() else share
+        bar = _SHORT_SHARE if len(start) < _SHORT and start.lower() != start.upper() else share
         return sum(counts[start, cut]) >= bar * (running[end] - running[first])
 
     found = {}

@@ -10,7 +10,8 @@ from sie.data.corpus import Corpus
 from sie.kernels.characters import KINDS, LOWER, MARK, SPACE, UPPER, code_points, describe
 from sie.kernels.jit import Array
 from sie.text.tokeniser.affixes import generalise
-from sie.text.tokeniser.rules import EDGE, Rules
+from sie.text.tokeniser.lexicon import BACKWARDS, FORWARDS
+from sie.text.tokeniser.rules import EDGE, FEW_CAPITALS, Rules
 from sie.text.tokeniser.words import ALONE, kinds_of, row_of_mark, side_of_kind
 
 SHARE = 0.1
@@ -23,7 +24,7 @@ def rules_from_spans(corpus: Corpus, split: Callable[[Rules], Corpus]) -> Rules:
     rules, chars, spans = Rules(), code_points(corpus.text), corpus.spans
     describe(chars)
     kinds = kinds_of(chars, KINDS, rules.alone)
-    rules.lower_case = bool(np.sum(kinds == UPPER) < 0.002 * np.sum(kinds == LOWER))
+    rules.lower_case = bool(np.sum(kinds == UPPER) < FEW_CAPITALS * np.sum(kinds == LOWER))
     names = "\0".join(corpus.text[start:end] for start, end, _ in spans)
     rules.abbreviations = sorted({*rules.abbreviations, *_INNER_DOT.findall(names)})
 
@@ -34,8 +35,8 @@ def rules_from_spans(corpus: Corpus, split: Callable[[Rules], Corpus]) -> Rules:
     for at in edges.tolist():
         _cut_by_kind(rules, chars, kinds, at)
     tokenised = split(rules)
-    rules.beginnings |= _affixes(tokenised, spans.start, 1)
-    rules.endings |= _affixes(tokenised, spans.end, -1)
+    rules.beginnings |= _affixes(tokenised, spans.start, FORWARDS)
+    rules.endings |= _affixes(tokenised, spans.end, BACKWARDS)
     return rules
 
 
@@ -61,13 +62,13 @@ def _cut_by_kind(rules: Rules, chars: Array, kinds: Array, at: int) -> None:
 
 
 def _affixes(corpus: Corpus, edges: Array, step: int) -> dict[str, int]:
-    """Beginnings to cut or, with `step` -1, endings, which are found in words read backwards."""
+    """Beginnings to cut or, with the `step` BACKWARDS, endings."""
     token, edges = _within_tokens(corpus, edges)
     if not len(edges):
         return {}
     column = corpus.split.words
     words = [f"{word[::step]} " for word in column.vocabulary.strings]
-    cuts = abs(edges - (corpus.token_start if step == 1 else corpus.token_end)[token])
+    cuts = abs(edges - (corpus.token_start if step == FORWARDS else corpus.token_end)[token])
     needs = Counter(zip([words[i] for i in column.ids[token]], cuts.tolist(), strict=True))
     frequency = dict(zip(words, np.bincount(column.ids).tolist(), strict=True))
     return {affix[::step]: cut for affix, cut in generalise(needs, frequency, SHARE).items()}

@@ -18,15 +18,40 @@ from sie.kernels.characters import (
     describe,
     to_text,
 )
+from sie.kernels.codes import APOSTROPHE, DOT, HYPHEN, NEWLINE, RIGHT_SINGLE_QUOTE, SLASH
 from sie.kernels.hashing import KeyIndex, slice_keys
 from sie.kernels.jit import Array
 from sie.text.tokeniser.affixes import generalise
-from sie.text.tokeniser.rules import BLOCK_BITS, BLOCKS, EDGE, LETTER, LETTERS, ROWS, Rules
-from sie.text.tokeniser.words import ALONE, kinds_of, row_of_mark, side_of_kind
+from sie.text.tokeniser.rules import (
+    BLOCK_BITS,
+    BLOCKS,
+    EDGE,
+    FEW_CAPITALS,
+    LETTER,
+    LETTERS,
+    ROWS,
+    SIDES,
+    Rules,
+)
+from sie.text.tokeniser.words import ALONE, OTHER_MARKS, kinds_of, row_of_mark, side_of_kind
 
 ENOUGH = 20
 """Occurrences after which something that never happened is taken for a rule."""
-DOT, APOSTROPHE, HYPHEN = b".'-"
+_INNER_ODDS, _HYPHEN_ODDS = 0.02, 0.2
+"""A mark stays in words if it is there this often for each time that it stands apart."""
+_CLITIC_CANDIDATES = 50
+_ENDING_SHARE = 0.7
+_SINGLE_SHARE = 0.95
+"""A script is split by character if this share of its tokens are one character."""
+_LONGEST_ABBREVIATION = 5
+_LEAST_LEAD, _LEAD_SHARE, _REFUTING_LEAD = 2, 0.3, -3
+"""A word's lead is by how much its dots inside sentences outnumber those that end one."""
+_OPENER_COUNT, _OPENER_SHARE, _MOST_OPENERS = 3, 0.8, 100
+_FEW_STOPLESS, _MOST_STOPLESS = 0.02, 0.5
+"""Between these shares of sentences without a stop, those are taken to be headings."""
+_STARTER_COUNT, _STARTER_SHARE, _FIRST_SHARE = 2, 0.9, 0.7
+"""How often a starter begins a sentence: at all, of its uses after a word, and of all its uses."""
+_HEADING_SHARE = 0.95
 _SIDES = np.array([side_of_kind(kind) for kind in range(ALONE + 1)])
 
 
@@ -35,7 +60,7 @@ class _Counts:
 
     def __init__(self, tokens: Tokens, rules: Rules) -> None:
         self.vocabulary, self.ids = tokens.words.vocabulary, tokens.words.ids
-        self.chars = np.append(self.vocabulary.chars, np.uint32(10))
+        self.chars = np.append(self.vocabulary.chars, np.uint32(NEWLINE))
         self.text = to_text(self.chars)
         describe(self.chars)
         self.kinds = kinds_of(self.chars, KINDS, rules.alone)
@@ -76,7 +101,9 @@ def rules_from_tokens(tokens: Tokens) -> Rules:
 
 
 def _tally(marks: Array, left: Array, right: Array, weights: Array | None = None) -> Array:
-    return np.bincount(9 * marks + 3 * left + right, weights, 9 * ROWS).reshape(ROWS, 3, 3)
+    """Counts in the shape of `Rules.inside`."""
+    cells = (marks * SIDES + left) * SIDES + right
+    return np.bincount(cells, weights, ROWS * SIDES**2).reshape(ROWS, SIDES, SIDES)
 
 
 def _punctuation(c: _Counts, rules: Rules) -> None:
@@ -104,32 +131,32 @@ def _punctuation(c: _Counts, rules: Rules) -> None:
     apart[:, EDGE, EDGE] = np.bincount(marks[following == c.ids[token]], minlength=ROWS)
 
     # Most marks that stand apart had a space beside them, so a few within words settle it.
-    odds = np.ones((ROWS, 3, 3))
-    odds[:, LETTER:, LETTER:] = 0.02
-    odds[list(b"-/")] = 0.2
+    odds = np.ones((ROWS, SIDES, SIDES))
+    odds[:, LETTER:, LETTER:] = _INNER_ODDS
+    odds[[HYPHEN, SLASH]] = _HYPHEN_ODDS
     inner = np.s_[:, LETTER:, LETTER:]
     rules.inside[inner] |= (within[inner].sum((1, 2)) > apart[inner].sum((1, 2)))[:, None, None]
     if not within.any() and apart[inner].sum() >= ENOUGH:
         rules.inside[:] = False
     rules.inside = np.where(within + apart > 0, within > odds * apart, rules.inside)
-    rules.inside[0] = rules.inside[DOT, LETTER:, EDGE] = False
+    rules.inside[OTHER_MARKS] = rules.inside[DOT, LETTER:, EDGE] = False
     rules.keep_dots = bool(within[DOT, LETTER, EDGE] > mid_sentence_dots)
 
 
 def _clitics(c: _Counts, rules: Rules) -> None:
     """Finds 's, n't and l': pieces with an apostrophe that are more often tokens than in one."""
-    at = np.flatnonzero((c.chars == APOSTROPHE) | (c.chars == 0x2019))
+    at = np.flatnonzero((c.chars == APOSTROPHE) | (c.chars == RIGHT_SINGLE_QUOTE))
     words: Counter[str] = Counter()
     for word, count in c.words(np.unique(c.word[at])).items():
         words[word.replace("’", "'")] += count
     if not words:
         return
-    rules.endings = {}
+    rules.endings, commonest = {}, dict(words.most_common(_CLITIC_CANDIDATES))
     for affixes, pattern, has in (
         (rules.endings, r"'[a-z]{1,3}|n't", str.endswith),
         (rules.beginnings, r"[^\W\d]{1,6}'", str.startswith),
     ):
-        for clitic in [word for word, _ in words.most_common(50) if re.fullmatch(pattern, word)]:
+        for clitic in [word for word in commonest if re.fullmatch(pattern, word)]:
             if 2 * words[clitic] > sum(n for word, n in words.items() if has(word, clitic)):
                 affixes |= _either_apostrophe(clitic)
     if "'s" in rules.endings:  # English treebanks cut these too, though a small sample lacks some.
@@ -159,7 +186,8 @@ def _hyphenated_endings(c: _Counts, rules: Rules) -> None:
             word = f"{(stem + ending)[::-1]} "
             needs[word, len(ending)] += 1
             words[word] += 1
-    rules.endings |= {end[::-1]: cut for end, cut in generalise(needs, words, 0.7).items()}
+    found = generalise(needs, words, _ENDING_SHARE)
+    rules.endings |= {end[::-1]: cut for end, cut in found.items()}
 
 
 def _kinds(c: _Counts, rules: Rules) -> None:
@@ -175,7 +203,7 @@ def _kinds(c: _Counts, rules: Rules) -> None:
     mixed = within[DIGIT, LETTERS].sum() + within[LETTERS, DIGIT].sum()
     if total[DIGIT] >= 10 * ENOUGH and not mixed:
         rules.part_digits_from_letters()
-    rules.lower_case = bool(total[UPPER] < 0.002 * total[LOWER])
+    rules.lower_case = bool(total[UPPER] < FEW_CAPITALS * total[LOWER])
 
 
 def _unspaced_words(c: _Counts, rules: Rules) -> None:
@@ -186,7 +214,7 @@ def _unspaced_words(c: _Counts, rules: Rules) -> None:
     rules.beginnings |= {word: len(word) for word in c.words(words)}
     uncased = np.flatnonzero(c.kinds[c.first] == UNCASED)
     single = c.frequency[uncased] @ (lengths[uncased] == 1)
-    if single >= 10 * ENOUGH and single > 0.95 * c.frequency[uncased].sum():
+    if single >= 10 * ENOUGH and single > _SINGLE_SHARE * c.frequency[uncased].sum():
         blocks = c.chars[c.first[uncased]] >> BLOCK_BITS
         rules.alone |= np.bincount(blocks, minlength=BLOCKS) > 0
         rules.alone[:2] = False  # Latin-1's only uncased letters are º and ª.
@@ -202,16 +230,17 @@ def _sentence_edges(c: _Counts, rules: Rules) -> None:
     lead = np.where(dotted, c.frequency - 2 * closing, inner - final)
     stem = KeyIndex(room=len(lengths)).add(slice_keys(c.chars, c.first, c.end - dotted))
     lead, total = (np.bincount(stem, counts)[stem] for counts in (lead, c.frequency))
-    short = lengths - dotted <= 5
+    short = lengths - dotted <= _LONGEST_ABBREVIATION
     found, refuted = (
         {word.removesuffix(".") for word in c.words(np.flatnonzero(short & which))}
-        for which in (lead >= np.maximum(2, 0.3 * total), lead <= -3)
+        for which in (lead >= np.maximum(_LEAST_LEAD, _LEAD_SHARE * total), lead <= _REFUTING_LEAD)
     )
     rules.abbreviations = sorted({*rules.abbreviations, *filter(str.isalpha, found)} - refuted)
 
     opening = c.count(c.ids[c.opens[:-1]])
-    usual = (opening >= 3) & (opening >= 0.8 * c.frequency) & (c.kinds[c.first] == UPPER)
-    openers = np.flatnonzero(usual)[np.argsort(-opening[usual], kind="stable")[:100]]
+    usual = (opening >= _OPENER_COUNT) & (opening >= _OPENER_SHARE * c.frequency)
+    usual &= c.kinds[c.first] == UPPER
+    openers = np.flatnonzero(usual)[np.argsort(-opening[usual], kind="stable")[:_MOST_OPENERS]]
     rules.openers = sorted({*rules.openers, *filter(str.isalpha, c.words(openers))})
 
 
@@ -220,12 +249,13 @@ def _headings(c: _Counts, rules: Rules) -> None:
     is_word = c.kinds[c.end - 1] <= MARK
     first = np.flatnonzero(c.opens[1:-1]) + 1
     stopless = first[is_word[c.ids[first - 1]]]
-    if not 0.02 * len(first) < len(stopless) < 0.5 * len(first):
+    if not _FEW_STOPLESS * len(first) < len(stopless) < _MOST_STOPLESS * len(first):
         return
     starting, after_word = c.count(c.ids[stopless]), c.count(c.ids[1:][is_word[c.ids[:-1]]])
-    usual = (starting >= 2) & (starting >= 0.9 * after_word) & (c.kinds[c.first] == UPPER)
-    mostly_first = c.count(c.ids[first]) >= 0.7 * c.frequency
+    usual = (starting >= _STARTER_COUNT) & (starting >= _STARTER_SHARE * after_word)
+    usual &= c.kinds[c.first] == UPPER
+    mostly_first = c.count(c.ids[first]) >= _FIRST_SHARE * c.frequency
     rules.starters = c.strings(np.flatnonzero(usual & mostly_first))
     alone = c.count(c.ids[first[c.opens[first + 1]]])
-    usual = (alone >= ENOUGH) & (alone >= 0.95 * c.frequency) & is_word
+    usual = (alone >= ENOUGH) & (alone >= _HEADING_SHARE * c.frequency) & is_word
     rules.headings = c.strings(np.flatnonzero(usual))

@@ -12,7 +12,9 @@ import numpy as np
 from sie.data.vocabulary import Column
 from sie.kernels.codes import BLANK
 from sie.kernels.hashing import START, KeyIndex, absorb, mix, probe
+from sie.kernels.in_place import in_place_kernel
 from sie.kernels.jit import Array, inline
+from sie.kernels.matching import DEAD_END, NO_MATCH, longest_match
 from sie.support import store
 
 FORWARDS, BACKWARDS = 1, -1
@@ -20,6 +22,8 @@ _HEAD = 2
 """The first characters of an entry, which say how far a search need read."""
 _FAR = 255
 """A reach of this many characters or more."""
+_LEAST_SLOTS, _SLOTS_AN_ENTRY = 1024, 4
+"""In `reach`, where a slot that a word shares by chance only makes its search longer."""
 
 
 class Lexicon(NamedTuple):
@@ -41,7 +45,7 @@ class Lexicon(NamedTuple):
         column = Column.from_strings(strings)
         keys, values = column.vocabulary.keys, np.zeros(len(column.vocabulary), np.int64)
         values[column.ids] = list(entries.values())
-        reach = np.zeros(max(1024, 4 << len(strings).bit_length()), np.uint8)
+        reach = np.zeros(max(_LEAST_SLOTS, _SLOTS_AN_ENTRY << len(strings).bit_length()), np.uint8)
         heads = Column.from_strings([string[:_HEAD] for string in strings]).keys()
         lengths = np.array([min(len(string), _FAR) for string in strings], np.uint8)
         np.maximum.at(reach, heads % np.uint64(len(reach)), lengths)
@@ -69,23 +73,43 @@ def look_up(lexicon: Lexicon, chars: Array, start: int, end: int) -> int:
     return lexicon.values[entry] if entry >= 0 else 0
 
 
+class _Word(NamedTuple):
+    """The `size` characters that are read from `at`, FORWARDS or BACKWARDS, and what to find."""
+
+    chars: Array
+    at: np.int64
+    size: np.int64
+    step: np.int64
+    slots: Array
+    reach: Array
+
+
 @inline
 def affix_cut(affixes: Lexicon, chars: Array, at: int, size: int, step: int) -> int:
     """The value of the longest entry in the `size` characters read from `at`, or 0.
 
     It is never more than `size`, whatever a file says.
     """
-    state, cut = START, 0
-    limit = size + 1
-    for i in range(size + 1):
-        state = absorb(state, np.int64(chars[at + i * step]) if i < size else BLANK)
-        key = mix(state, i + 1)
-        if i + 1 == _HEAD:
-            reach = affixes.reach[key & np.uint64(len(affixes.reach) - 1)]
-            limit = limit if reach == _FAR else reach
-        if i >= limit:
-            break
-        entry = probe(affixes.slots, key)[1]
-        if entry >= 0:
-            cut = affixes.values[entry]
-    return min(cut, size)
+    # The casts keep Numba from compiling the search again for each constant.
+    word = _Word(chars, np.int64(at), np.int64(size), np.int64(step), affixes.slots, affixes.reach)
+    entry = _longest_affix(word)
+    return 0 if entry == NO_MATCH else min(int(affixes.values[entry]), size)
+
+
+@in_place_kernel
+def _longest_affix(word: _Word) -> int:
+    with_space = word.size + 1
+    return longest_match(_extend, word, (START, with_space), 0, with_space)[1]
+
+
+@inline
+def _extend(word: _Word, state: tuple, place: int) -> tuple[tuple, int]:
+    """Reads one more character, or a space after the last. The state is a hash and a reach."""
+    running, reach = state
+    c = np.int64(word.chars[word.at + place * word.step]) if place < word.size else BLANK
+    running = absorb(running, c)
+    key = mix(running, place + 1)
+    if place + 1 == _HEAD:
+        listed = np.int64(word.reach[key & np.uint64(len(word.reach) - 1)])
+        reach = reach if listed == _FAR else listed
+    return (running, reach), probe(word.slots, key)[1] if place < reach else DEAD_END

@@ -9,10 +9,14 @@ from sie.kernels.jit import Array
 
 EDGE, LETTER, NUMBER = range(3)
 """What stands on one side of a run of punctuation."""
+SIDES = 3
 ROWS = 256
+"""The marks of Latin-1 have rules of their own."""
 BLOCK_BITS = 7
 BLOCKS = 0x110000 >> BLOCK_BITS
 LETTERS = [UPPER, LOWER, UNCASED]
+FEW_CAPITALS = 0.002
+"""With fewer capitals than this for each small letter, a text counts as all in lower case."""
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, Han, kana and Yi.
 _UNSPACED = [
@@ -36,7 +40,7 @@ _OPENERS = """
 
 
 def _inside() -> Array:
-    inside = np.zeros((ROWS, 3, 3), bool)
+    inside = np.zeros((ROWS, SIDES, SIDES), bool)
     inside[list(b".,:"), NUMBER, NUMBER] = True
     inside[list(b".'&"), LETTER, LETTER] = True
     inside[ord("_"), LETTER:, LETTER:] = True

@@ -8,7 +8,7 @@ from sie.kernels.characters import UNCASED
 from sie.kernels.jit import Array
 from sie.support import store
 from sie.text.tokeniser.lexicon import Lexicon
-from sie.text.tokeniser.rules import BLOCKS, ROWS, Rules
+from sie.text.tokeniser.rules import BLOCKS, ROWS, SIDES, Rules
 
 ABBREVIATION, OPENER, STARTER, HEADING = 1, 2, 4, 8
 """A word's roles, as bits of its value in `Tables.words`."""
@@ -50,7 +50,7 @@ class Tables(NamedTuple):
         store.expect(state, beginnings=dict, endings=dict, words=dict)
         store.expect(state, keep_dots=bool, lower_case=bool)
         return cls(
-            store.array(state["inside"], bool, ROWS, 3, 3),
+            store.array(state["inside"], bool, ROWS, SIDES, SIDES),
             store.array(state["parted"], bool, UNCASED + 1, UNCASED + 1),
             store.array(state["alone"], bool, BLOCKS),
             Lexicon.restore(state["beginnings"]),
