@@ -11,6 +11,7 @@ from sie.data.corpus import Corpus
 from sie.engines.svm.counts import BoundaryCounts
 from sie.engines.svm.stop_lists import StopLists
 from sie.scoring import Scores, score
+from sie.settings import TAKES
 from sie.workflow.systems import System
 
 TESTING = ("filter_test", "tag", "evaluate")
@@ -64,13 +65,13 @@ class Runs:
         """
         engine, shared = System.named(system).engine, self.folder / "data" / "benchmarks"
         training, testing = [shared / "convert_train.tsv"], [shared / "convert_test.tsv"]
-        if engine in ("svm", "adaboost"):
+        if "pos" in TAKES[engine]:
             training.append(shared / "tag_pos.tsv")
             if self.pos_corpus:
                 training.append(
                     self.folder.parent / f"pos/{self.pos_corpus}/benchmarks/train_pos.tsv"
                 )
-        if engine in ("joint", "adaboost"):
+        if "dev" in TAKES[engine]:
             training += shared.glob("convert_dev.tsv")
         if engine == "adaboost":
             training.append(shared / "train_labeller.tsv")
