@@ -37,7 +37,7 @@ def run(args: Sequence[str]) -> int:
     elsewhere = any(arg.startswith(("--profile", "--executor", "-e")) for arg in args)
     if not elsewhere and "SNAKEMAKE_PROFILE" not in os.environ:
         args.insert(0, "--cores=all")  # The user's own --cores comes later, and wins.
-    command = [sys.executable, "-P", "-m", "snakemake", "-s", str(HOME / "Snakefile"), *args]
+    command = [sys.executable, "-P", "-m", "sie.workflow", "-s", str(HOME / "Snakefile"), *args]
     with subprocess.Popen(command) as snakemake:
         while True:
             try:

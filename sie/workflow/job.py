@@ -11,6 +11,9 @@ from typing import Any, NamedTuple
 
 from sie.errors import SieError
 
+RARELY = 100_000
+"""New objects between two runs of the cycle collector, in the workflow's own processes."""
+
 
 class Job(NamedTuple):
     """What a script's `main` gets: its rule's named files, its settings and its threads."""
@@ -25,7 +28,7 @@ def main() -> None:
     logging.basicConfig(format="%(message)s")
     tracked, (inputs, outputs, threads) = map(json.loads, sys.stdin)
     job = Job(SimpleNamespace(**inputs), SimpleNamespace(**outputs), tracked["settings"], threads)
-    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
+    gc.set_threshold(RARELY)  # Imports make many objects and no garbage.
     try:
         runpy.run_path(sys.argv[1])["main"](job)
     except (SieError, OSError) as error:

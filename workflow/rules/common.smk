@@ -1,6 +1,5 @@
 # The checked config, and what every rule uses to start its script.
 
-import gc
 import json
 import os
 import sys
@@ -14,10 +13,6 @@ from sie.workflow.code import code_digest
 from sie.workflow.digests import digest, size_mb
 from sie.workflow.plan import CATALOGUE, CORPUS, Plan, is_made
 from sie.workflow.systems import System
-
-# Most of what Snakemake has imported stays to the end, so collecting it would only cost time.
-gc.freeze()
-gc.set_threshold(100_000)
 
 # Snakemake notices changes through its records in .snakemake/, and trusts any result that has
 # none. This file is as old as the records, so when they are lost, earlier results are made again.
@@ -52,7 +47,8 @@ wildcard_constraints:
 
 onstart:
     # Snakemake's limit on the rate of jobs starts one more endless chain of timers for each job,
-    # which costs more time than small jobs take. The default limit restrains nothing, so it goes.
+    # and no option turns it off. Over 462 jobs that each slept 0.9 s, Snakemake's own CPU time
+    # was 90 s with it and 12 s without. The default limit restrains nothing, so it goes.
     limit = getattr(workflow.scheduler, "job_rate_limiter", None)
     if limit and (limit.max_jobs, limit.timespan) == (100, 1):
         workflow.scheduler.job_rate_limiter = None
