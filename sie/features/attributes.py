@@ -15,6 +15,7 @@ from sie.kernels.characters import (
     UPPER,
     describe,
 )
+from sie.kernels.codes import DOT, HYPHEN, SLASH, codes
 from sie.kernels.hashing import START, absorb, mix
 from sie.kernels.jit import Array, kernel
 
@@ -48,6 +49,19 @@ ORTHOGRAPHY = (
     "url",
 )
 
+_WORD, _LOWER, _FOLDED, _SHAPE, _LONG_SHAPE, _INITIAL, _PREFIXES, _SUFFIXES = map(
+    SPELLING.index,
+    ("word", "lower", "folded", "shape", "long_shape", "initial", "prefix1", "suffix1"),
+)
+_SPELLINGS, _CLASSES = len(SPELLING), len(ORTHOGRAPHY)
+_LONGEST_RUN = 4
+_ABOVE_KINDS = 16
+"""In a shape, a letter or digit is its kind, and any other character is its code plus this."""
+_ZERO, _W = codes("0w")
+_ROMAN_DIGITS = codes("IVXLCDM")
+_TRIGRAM = 3
+_URL_START = len("www")
+
 
 def spelling(vocabulary: Vocabulary) -> Array:
     """uint64 [words, SPELLING]: keys. Affixes are in lower case, and 0 if the word is shorter."""
@@ -69,7 +83,8 @@ def trigrams(vocabulary: Vocabulary) -> Array:
 
 @kernel
 def _spelling(chars: Array, offsets: Array, keys: Array, kinds: Array, lower_case: Array) -> Array:
-    table = np.zeros((len(keys), 6 + 2 * AFFIX), np.uint64)
+    """The first three are a `Vocabulary`'s arrays, and the others the tables in `characters`."""
+    table = np.zeros((len(keys), _SPELLINGS), np.uint64)
     for word in range(len(keys)):
         first, length = offsets[word], offsets[word + 1] - offsets[word]
         lower = folded = shape = long_shape = suffix = START
@@ -78,32 +93,32 @@ def _spelling(chars: Array, offsets: Array, keys: Array, kinds: Array, lower_cas
             character = chars[first + i]
             kind = kinds[character]
             lower = absorb(lower, lower_case[character])
-            form = np.int64(kind) if kind <= MARK else np.int64(character) + 16
+            form = np.int64(kind) if kind <= MARK else np.int64(character) + _ABOVE_KINDS
             run = run + 1 if form == previous else 0
             previous = form
             if kind != DIGIT or run == 0:
-                folded = absorb(folded, 48 if kind == DIGIT else lower_case[character])
+                folded = absorb(folded, _ZERO if kind == DIGIT else lower_case[character])
             if run == 0:
                 shape = absorb(shape, form)
-            if run < 4:
+            if run < _LONGEST_RUN:
                 long_shape = absorb(long_shape, form)
             if i == 0:
-                table[word, 5] = mix(shape, 0)
+                table[word, _INITIAL] = mix(shape, 0)
             if i < AFFIX:
                 suffix = absorb(suffix, lower_case[chars[first + length - 1 - i]])
-                table[word, 6 + i] = mix(lower, i + 1)
-                table[word, 6 + AFFIX + i] = mix(suffix, i + 1)
-        table[word, 0] = keys[word]
-        table[word, 1] = mix(lower, length)
-        table[word, 2] = mix(folded, 0)
-        table[word, 3] = mix(shape, 0)
-        table[word, 4] = mix(long_shape, 0)
+                table[word, _PREFIXES + i] = mix(lower, i + 1)
+                table[word, _SUFFIXES + i] = mix(suffix, i + 1)
+        table[word, _WORD] = keys[word]
+        table[word, _LOWER] = mix(lower, length)
+        table[word, _FOLDED] = mix(folded, 0)
+        table[word, _SHAPE] = mix(shape, 0)
+        table[word, _LONG_SHAPE] = mix(long_shape, 0)
     return table
 
 
 @kernel
 def _orthography(chars: Array, offsets: Array, kinds: Array) -> Array:
-    table = np.zeros((len(offsets) - 1, 15), np.uint64)
+    table = np.zeros((len(offsets) - 1, _CLASSES), np.uint64)
     for word in range(len(table)):
         first, length = offsets[word], offsets[word + 1] - offsets[word]
         upper = lower = letters = digits = marks = dots = hyphens = roman = 0
@@ -115,27 +130,27 @@ def _orthography(chars: Array, offsets: Array, kinds: Array) -> Array:
             letters += kind in (UPPER, LOWER, UNCASED)
             digits += kind == DIGIT
             marks += kind in (PUNCTUATION, SYMBOL)
-            dots += c == 46
-            hyphens += c == 45
-            roman += c in (73, 86, 88, 76, 67, 68, 77)  # I V X L C D M
-            if i - first >= 3 and chars[i - 1] == chars[i - 2]:  # "www." or "//" in "http://"
-                url |= (c == 46 and chars[i - 1] == 119) or chars[i - 1] == 47
+            dots += c == DOT
+            hyphens += c == HYPHEN
+            roman += c in _ROMAN_DIGITS
+            if i - first >= _URL_START and chars[i - 1] == chars[i - 2]:  # "www." or "http://"
+                url |= (c == DOT and chars[i - 1] == _W) or chars[i - 1] == SLASH
         if length:
             capitalised = kinds[chars[first]] == UPPER
-            classes = (
+            classes = (  # In the order of ORTHOGRAPHY.
                 capitalised,
-                upper > 0 and lower == 0,
-                lower == length,
-                lower > 0 and upper > capitalised,
-                digits > 0,
-                digits == length,
-                digits > 0 and letters > 0,
+                upper > 0 and lower == 0,  # upper_case
+                lower == length,  # lower_case
+                lower > 0 and upper > capitalised,  # mixed_case
+                digits > 0,  # has_digit
+                digits == length,  # numeric
+                digits > 0 and letters > 0,  # alphanumeric
                 roman == length,
                 dots > 0,
                 hyphens > 0,
-                upper > 1 and dots > 0 and upper + dots == length,
-                capitalised and length == 2 and dots == 1,
-                marks == length,
+                upper > 1 and dots > 0 and upper + dots == length,  # acronym
+                capitalised and length == 2 and dots == 1,  # lone_initial
+                marks == length,  # punctuation
                 length == 1,
                 url,
             )
@@ -149,9 +164,10 @@ def _trigrams(chars: Array, offsets: Array, lower_case: Array) -> Array:
     table = np.zeros((len(offsets) - 1, TRIGRAMS), np.uint64)
     for word in range(len(table)):
         # The first and last trigrams are affixes already.
-        for i in range(min(offsets[word + 1] - offsets[word] - 4, TRIGRAMS)):
+        second, last = offsets[word] + 1, offsets[word + 1] - _TRIGRAM
+        for i in range(min(last - second, TRIGRAMS)):
             state = START
-            for j in range(offsets[word] + i + 1, offsets[word] + i + 4):
+            for j in range(second + i, second + i + _TRIGRAM):
                 state = absorb(state, lower_case[chars[j]])
-            table[word, i] = mix(state, 3)
+            table[word, i] = mix(state, _TRIGRAM)
     return table

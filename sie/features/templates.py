@@ -1,7 +1,7 @@
 """The feature extractor: a template joins attributes of tokens at fixed distances into one key."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,28 @@ EDGE = np.uint64(2)
 """Any attribute's value outside the sentence."""
 NO_TOKEN_TABLE = np.empty((0, 0), np.uint64)
 _CHUNK = 8192
+_NO_SALT = np.uint64(0)
+
+
+class _Parts(NamedTuple):
+    """Template `t` joins the parts `offsets[t]:offsets[t + 1]` to the key `seeds[t]`.
+
+    A part reads a `column` of the word table, or past its end of the token table, `shift` away.
+    """
+
+    seeds: Array
+    offsets: Array
+    column: Array
+    shift: Array
+
+
+class _Attributes(NamedTuple):
+    """A batch: the `ids` and `sentences` of its tokens, and its two tables."""
+
+    ids: Array
+    sentences: Array
+    word_table: Array
+    token_table: Array
 
 
 class Templates:
@@ -35,14 +57,19 @@ class Templates:
         templates: Sequence[Template],
         word_attributes: Sequence[str],
         token_attributes: Sequence[str] = (),
+        salt: np.uint64 = _NO_SALT,
     ) -> None:
+        """A `salt` makes the keys unlike those of the same templates read at another place."""
         columns = [*word_attributes, *token_attributes]
         store.require(all(name in columns for template in templates for name, _ in template))
         self.templates = tuple(templates)
-        self.seeds = np.array([name_key(repr(template)) for template in templates], np.uint64)
-        self.offsets = offsets_of([len(template) for template in templates])
-        parts = [(columns.index(name), shift) for template in templates for name, shift in template]
-        self.parts = np.array(parts, np.int64).reshape(-1, 2)
+        parts = [part for template in templates for part in template]
+        self._parts = _Parts(
+            np.array([name_key(repr(template)) for template in templates], np.uint64) ^ salt,
+            offsets_of([len(template) for template in templates]),
+            np.array([columns.index(name) for name, _ in parts], np.int64),
+            np.array([shift for _, shift in parts], np.int64),
+        )
 
     def __len__(self) -> int:
         return len(self.templates)
@@ -51,16 +78,8 @@ class Templates:
         self, tokens: Tokens, at: Array, word_table: Array, token_table: Array = NO_TOKEN_TABLE
     ) -> Array:
         """uint64 [at, templates] for the tokens `at`, which are int64 and rising; 0 for none."""
-        return _keys(
-            tokens.words.ids,
-            tokens.sentences,
-            at,
-            word_table,
-            token_table,
-            self.seeds,
-            self.offsets,
-            self.parts,
-        )
+        batch = _Attributes(tokens.words.ids, tokens.sentences, word_table, token_table)
+        return _keys(self._parts, batch, at)
 
     def chunks(
         self,
@@ -96,16 +115,8 @@ class Templates:
 
 
 @kernel
-def _keys(
-    ids: Array,
-    sentences: Array,
-    at: Array,
-    word_table: Array,
-    token_table: Array,
-    seeds: Array,
-    offsets: Array,
-    parts: Array,
-) -> Array:
+def _keys(parts: _Parts, batch: _Attributes, at: Array) -> Array:
+    (seeds, offsets, columns, shifts), (ids, sentences, word_table, token_table) = parts, batch
     keys = np.empty((len(at), len(seeds)), np.uint64)
     width, sentence = word_table.shape[1], 0
     if len(at):  # Bisect to the first sentence, so that many short calls stay linear.
@@ -120,7 +131,7 @@ def _keys(
         for template in range(len(seeds)):
             key = seeds[template]
             for part in range(np.uint64(offsets[template]), np.uint64(offsets[template + 1])):
-                column, token = parts[part, 0], at[row] + parts[part, 1]
+                column, token = columns[part], at[row] + shifts[part]
                 if not first <= token < last:
                     value = EDGE
                 elif column < width:

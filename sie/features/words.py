@@ -8,6 +8,9 @@ from sie.features.templates import EDGE
 from sie.kernels.hashing import mix, name_key
 from sie.kernels.jit import Array, inline, kernel
 
+_NO_SHIFT = 1 << 20
+"""Unlike any template's distance."""
+
 
 class WordTemplates:
     """Single attributes at a distance, such as `("suffix3", -1)`, over a table of word attributes.
@@ -40,10 +43,11 @@ def add_features(
 ) -> np.int64:
     """Appends a token's features to `out[:count]`, which has a slot to spare. Returns the count.
 
-    `rows` are the numbers of `WordTemplates.keys`, or -1. `place` is as for `word_at`.
+    `rows` are the numbers of `WordTemplates.keys`, or -1, and `shifts` the templates' distances.
+    `place` is the token, and the first and the end of its sentence.
     """
     token, first, last = place
-    at, word, shift = np.uint64(count), np.uint64(0), 1 << 20
+    at, word, shift = np.uint64(count), np.uint64(0), _NO_SHIFT
     for i in range(np.uint64(len(shifts))):
         if shifts[i] != shift:
             shift = shifts[i]
@@ -56,6 +60,7 @@ def add_features(
 
 @kernel
 def _keys(table: Array, columns: Array, seeds: Array) -> Array:
+    """Template `i` joins `table[word, columns[i]]` to the key `seeds[i]`."""
     keys = np.empty((len(table) + 1, len(seeds)), np.uint64)
     for word in range(len(table) + 1):
         for i in range(len(seeds)):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sie.engines.adaboost.matrix import Matrix
+from sie.engines.adaboost.matrix import Matrix, Rows
 from sie.engines.adaboost.trees import Sample, grow
 from sie.kernels.jit import Array, float_kernel, kernel
 
@@ -18,6 +18,9 @@ HISTOGRAM = 1 << 17
 """The most pairs of a feature and a label that a sample keeps."""
 LIGHT = 2.0
 """A sample keeps no feature that weighs less than this many of its lightest cells."""
+_FEWEST_FEATURES = 512
+_LANES = 8
+"""Partial sums side by side, so that an addition need not wait for the last."""
 _TINY = np.float32(1e-30)  # Arithmetic on denormal numbers is many times slower.
 
 
@@ -69,19 +72,22 @@ class Booster:
         cells, boost = _draw(self.weights.ravel(), floor, self._random.random())
         label, row = np.divmod(cells, max(self.matrix.shape[0], 1))
         weight = self.weights.ravel()[cells] * boost
-        mass, size = _masses(*self.matrix.rows, row, weight, self.matrix.shape[1])
+        mass, size = _masses(self.matrix.rows, row, weight, self.matrix.shape[1])
         features = np.flatnonzero(mass >= LIGHT * floor)
-        room = max(HISTOGRAM // len(self.weights), 512)
+        room = max(HISTOGRAM // len(self.weights), _FEWEST_FEATURES)
         if self.sample_size and len(features) > room:
             features = np.sort(features[np.argsort(-mass[features], kind="stable")[:room]])
-        offsets, items = _compact(*self.matrix.rows, row, features, len(mass), size)
+        offsets, items = _compact(self.matrix.rows, row, features, len(mass), size)
         channel = 2 * label + self.positive.ravel()[cells]
         return Sample(row, channel, boost, offsets, items, features)
 
 
 @kernel
 def _draw(weights: Array, floor: float, phase: float) -> tuple[Array, Array]:
-    """Systematic sampling: the cells drawn, and what each one's weight is to be multiplied by."""
+    """Systematic sampling: the cells drawn, and what each one's weight is to be multiplied by.
+
+    A cell under `floor` is drawn in proportion to its weight. `phase` is random, from 0 to 1.
+    """
     cells, count, owed = np.empty(len(weights), np.int64), 0, phase * floor
     for cell in range(len(weights)):
         if weights[cell] < floor:
@@ -98,10 +104,9 @@ def _draw(weights: Array, floor: float, phase: float) -> tuple[Array, Array]:
 
 
 @kernel
-def _masses(
-    offsets: Array, items: Array, rows: Array, weight: Array, features: int
-) -> tuple[Array, int]:
-    """Each feature's weight in those rows, and the rows' number of items."""
+def _masses(matrix: Rows, rows: Array, weight: Array, features: int) -> tuple[Array, int]:
+    """Each feature's weight in those rows, each of a `weight`; and their number of items."""
+    offsets, items = matrix
     mass, size = np.zeros(features, np.float32), 0
     for i in range(len(rows)):
         first, last, share = offsets[rows[i]], offsets[rows[i] + 1], np.float32(weight[i])
@@ -113,9 +118,13 @@ def _masses(
 
 @kernel
 def _compact(
-    offsets: Array, items: Array, rows: Array, kept: Array, features: int, size: int
+    matrix: Rows, rows: Array, kept: Array, features: int, size: int
 ) -> tuple[Array, Array]:
-    """Those rows with only the `kept` features, numbered from 1."""
+    """The offsets and items of those rows with only the `kept` features, numbered from 1.
+
+    The matrix has so many `features`, and those rows have `size` items.
+    """
+    offsets, items = matrix
     numbers = np.zeros(features, np.uint32)
     for i in range(len(kept)):
         numbers[kept[i]] = i + 1
@@ -137,18 +146,20 @@ def _settle(
     """Gives a tree its values, float32 [leaves, labels], and reweights the cells. Also returns Z.
 
     A leaf predicts h = rate · ½ ln((W₊ + δ) / (W₋ + δ)), and a weight becomes w exp(-y h) / Z.
+    `weights` and `positive` are [labels, rows], and `leaf` is each row's, one of so many `leaves`.
+    Sums and factors have two rows a leaf: for its negative cells, and then its positive ones.
     """
     labels, rows = weights.shape
     values, factors = np.empty((leaves, labels), np.float32), np.empty((labels, 2 * leaves))
     z, two = 0.0, np.uint64(2)
     for label in range(labels):
         weight, sign = weights[label], positive[label]
-        sums = np.zeros((2 * leaves, 8))  # in lanes, so that an addition need not wait for the last
+        sums = np.zeros((2 * leaves, _LANES))
         for row in range(np.uint64(rows)):
-            sums[two * leaf[row] + sign[row], row & np.uint64(7)] += weight[row]
+            sums[two * leaf[row] + sign[row], row & np.uint64(_LANES - 1)] += weight[row]
         for j in range(leaves):
             minus = plus = 0.0
-            for lane in range(8):
+            for lane in range(_LANES):
                 minus, plus = minus + sums[2 * j, lane], plus + sums[2 * j + 1, lane]
             values[j, label] = rate * 0.5 * np.log((plus + delta) / (minus + delta))
             up = np.exp(np.float64(values[j, label]))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,6 +35,16 @@ _WORD, _LOWER, _FUNCTIONAL, _TYPE = map(
     WORD_ATTRIBUTES.index, ("word", "lower", "functional", "type")
 )
 _AFFIXES = [SPELLING.index(name) for name in AFFIXES]
+_FORMS = np.array([_WORD, _LOWER])
+
+
+class _Places(NamedTuple):
+    """Each span's tokens are `start:end`, in the sentence `low:high`."""
+
+    start: Array
+    end: Array
+    low: Array
+    high: Array
 
 
 @dataclass(eq=False)
@@ -62,8 +73,7 @@ class EntityFeatures:
         found = {}
         for place in shifts:
             templates = window(names, shifts[place])
-            found[place] = Templates(templates, WORD_ATTRIBUTES, self._columns)
-            found[place].seeds ^= name_key(place)
+            found[place] = Templates(templates, WORD_ATTRIBUTES, self._columns, name_key(place))
         return found
 
     def keys(
@@ -107,14 +117,14 @@ class EntityFeatures:
                 yield _named(_label_sets(row, row + 1, label, len(start)), f"whole {name}")
         if "lemma" in groups:
             lemmas = tokens.columns["lemma"].take(inside)
-            same = spelling(lemmas.vocabulary)[lemmas.ids, :2] == words[own, :2]  # word, lower
+            same = spelling(lemmas.vocabulary)[:, _FORMS][lemmas.ids] == words[np.ix_(own, _FORMS)]
             yield _named(np.minimum.reduceat(same, offsets[:-1]).astype(np.uint64), "is lemma")
         sentence = np.searchsorted(tokens.sentences, start, "right")
-        low, high = tokens.sentences[sentence - 1], tokens.sentences[sentence]
+        places = _Places(start, end, tokens.sentences[sentence - 1], tokens.sentences[sentence])
         if "bag" in groups:
-            yield _bag(ids, words, start, end, low, high, name_key("bag"))
+            yield _bag(ids, words, places, name_key("bag"))
         if self.trigger:
-            yield _left_pattern(ids, words, table, start, low, name_key("trigger pattern"))
+            yield _left_pattern(ids, words, table, places, name_key("trigger pattern"))
 
     def state(self) -> store.State:
         """Without the user's gazetteer, which both stages share."""
@@ -185,10 +195,12 @@ def _label_sets(start: Array, end: Array, label: Array, size: int) -> Array:
 
 
 @kernel
-def _bag(
-    ids: Array, words: Array, start: Array, end: Array, low: Array, high: Array, seed: np.uint64
-) -> Array:
-    """The words on either side of each span, within `low:high`, whatever their distance."""
+def _bag(ids: Array, words: Array, places: _Places, seed: np.uint64) -> Array:
+    """The words on the left and then the right of each span, whatever their distance.
+
+    `ids` are the tokens' rows in `words`, the lexicon's table.
+    """
+    start, end, low, high = places
     keys = np.zeros((len(start), 2 * BAG), np.uint64)
     for span in range(len(start)):
         for i in range(min(BAG, start[span] - low[span])):
@@ -200,12 +212,13 @@ def _bag(
 
 @kernel
 def _left_pattern(
-    ids: Array, words: Array, table: Array, start: Array, low: Array, seed: np.uint64
+    ids: Array, words: Array, table: Array, places: _Places, seed: np.uint64
 ) -> Array:
     """The patterns that lead from each trigger on a span's left, `table`'s last column, to it.
 
     A trigger stands for its labels, a functional word for itself, and other words are all alike.
     """
+    start, _, low, _ = places
     keys = np.zeros((len(start), WINDOW), np.uint64)
     for span in range(len(start)):
         key = seed

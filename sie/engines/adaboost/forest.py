@@ -14,6 +14,7 @@ from sie.data.tokens import Tokens
 from sie.engines.adaboost.boosting import Booster
 from sie.engines.adaboost.matrix import Rows
 from sie.engines.adaboost.options import MAX_DEPTH
+from sie.kernels.arrays import row_of
 from sie.kernels.hashing import KeyIndex, name_key
 from sie.kernels.jit import Array, float_kernel, kernel
 from sie.support import store
@@ -22,6 +23,11 @@ HISTORY = 3
 """Tokens on the left whose classes are features."""
 NONE = -1
 """The class of a token that has been given none."""
+_EDGE = -2
+"""In place of a class, beyond the sentence. Like NONE, it is its own column of `history_keys`."""
+_NO_TEST = -1
+_CLASSIFIER, _TREE, _NO_LEAF, _YES_LEAF, _FILED_TEST, _OTHER_TESTS = range(6)
+"""The columns of a rule before it is filed: its tree, the leaves that it tells apart, its tests."""
 
 
 class Items(NamedTuple):
@@ -36,6 +42,7 @@ class _Rules(NamedTuple):
     """Classifier `c` files rules `offsets[c, f]:offsets[c, f + 1]` under feature `f`.
 
     A rule adds its `values` if its other three `tests` hold: `2 f` for present, `2 f + 1` absent.
+    `base` is [classifiers, scores]: the sum of the all-absent leaves.
     """
 
     base: Array
@@ -52,7 +59,7 @@ def history_keys(classes: int) -> Array:
 
 def gold_history(tokens: Tokens, classes: Array, count: int, start: Array) -> Array:
     """uint64 [start, HISTORY]: the keys of the history, given every token's class."""
-    first = tokens.sentences[np.searchsorted(tokens.sentences, start, "right") - 1]
+    first = tokens.sentences[row_of(tokens.sentences, start)]
     left = start[:, None] - 1 - np.arange(HISTORY)
     seen = np.where(left >= first[:, None], classes[np.maximum(left, 0)], count)
     return history_keys(count)[np.arange(HISTORY), seen]
@@ -72,7 +79,7 @@ class Forest:
         self.classes = leaves.shape[0] * leaves.shape[3]
         self.rounds, self.depth = splits.shape[1], splits.shape[2].bit_length()
         self._history = self.index.find(history_keys(self.classes))
-        self._rules = _Rules(*_rules(splits, leaves, len(keys)))
+        self._rules = _rules(splits, leaves, len(keys))
 
     @classmethod
     def of(
@@ -96,11 +103,9 @@ class Forest:
         With `dependent`, a later class counts as NONE, and that class scores -inf after NONE.
         """
         classes, results = np.full(len(tokens), NONE, np.int32), []
-        for start, end, rows in batches:
-            first = tokens.sentences[np.searchsorted(tokens.sentences, start, "right") - 1]
-            results.append(
-                _classify(self._rules, self._history, rows, start, end, first, classes, dependent)
-            )
+        for items in batches:
+            first = tokens.sentences[row_of(tokens.sentences, items.start)]
+            results.append(_classify(self._rules, self._history, items, first, classes, dependent))
         return np.concatenate(results)
 
     def chance(self, lead: Array) -> Array:
@@ -125,70 +130,77 @@ class Forest:
 
 
 @kernel
-def _rules(splits: Array, leaves: Array, features: int) -> tuple[Array, Array, Array, Array]:
+def _rules(splits: Array, leaves: Array, features: int) -> _Rules:
+    """Makes a rule of each node that splits, and sorts them by counting.
+
+    A rule's file is its classifier and the feature of its first test.
+    """
     classifiers, rounds, nodes = splits.shape
     scores = leaves.shape[3]
     base = np.zeros((classifiers, scores), np.float32)
-    found = np.empty((splits.size, 4 + MAX_DEPTH), np.int64)  # classifier, round, leaves, tests
-    ends, count = np.zeros(classifiers * (features + 1) + 1, np.int64), 0
-    for c in range(classifiers):
+    found, count = np.empty((splits.size, _FILED_TEST + MAX_DEPTH), np.int64), 0
+    files = features + 1  # For each classifier, with one that marks the end of its last.
+    free = np.zeros(classifiers * files + 1, np.int64)
+    for classifier in range(classifiers):
         for tree in range(rounds):
             for k in range(scores):
-                base[c, k] += leaves[c, tree, 0, k]
-            bit = 1
+                base[classifier, k] += leaves[classifier, tree, 0, k]
+            bit = 1  # That of the node's level, in a path.
             for node in range(nodes):
                 bit <<= node + 1 == 2 * bit
-                if splits[c, tree, node] >= 0:
-                    rule = found[count]
-                    rule[0], rule[1], rule[2], rule[3] = c, tree, node + 1 - bit, node + 1
-                    _tests(splits[c, tree], node + 1, rule[4:])
-                    ends[c * (features + 1) + rule[4] // 2 + 1] += 1
+                if splits[classifier, tree, node] >= 0:
+                    rule, path = found[count], node + 1
+                    rule[_CLASSIFIER], rule[_TREE] = classifier, tree
+                    rule[_NO_LEAF], rule[_YES_LEAF] = path - bit, path
+                    _tests(splits[classifier, tree], path, rule[_FILED_TEST:])
+                    free[classifier * files + rule[_FILED_TEST] // 2 + 1] += 1
                     count += 1
-    for i in range(len(ends) - 1):
-        ends[i + 1] += ends[i]
-    offsets = ends[:-1].copy().reshape(classifiers, features + 1)
+    for file in range(len(free) - 1):
+        free[file + 1] += free[file]
+    offsets = free[:-1].copy().reshape(classifiers, files)
     tests = np.empty((count, MAX_DEPTH - 1), np.uint32)
     values = np.empty((count, scores), np.float32)
     for rule in found[:count]:
-        c, tree, no, yes = rule[0], rule[1], rule[2], rule[3]
-        at = ends[c * (features + 1) + rule[4] // 2]
-        ends[c * (features + 1) + rule[4] // 2] += 1
+        file = rule[_CLASSIFIER] * files + rule[_FILED_TEST] // 2
+        at, own = free[file], leaves[rule[_CLASSIFIER], rule[_TREE]]
+        free[file] += 1
         for i in range(MAX_DEPTH - 1):
-            tests[at, i] = rule[5 + i]
+            tests[at, i] = rule[_OTHER_TESTS + i]
         for k in range(scores):
-            values[at, k] = leaves[c, tree, yes, k] - leaves[c, tree, no, k]
-    return base, offsets, tests, values
+            values[at, k] = own[rule[_YES_LEAF], k] - own[rule[_NO_LEAF], k]
+    return _Rules(base, offsets, tests, values)
 
 
 @kernel
 def _tests(splits: Array, path: int, tests: Array) -> None:
-    """Fills in a path's tests up to its last present feature, the rarest present one first."""
+    """Fills in a path's tests up to its last present feature, the rarest present one first.
+
+    Features are numbered from the most frequent. Spare places repeat the first test.
+    """
     rarest = 0
     for level in range(MAX_DEPTH):
         bit = 1 << level
         feature = splits[bit - 1 + path % bit] if bit <= path else -1
-        tests[level] = 2 * feature + (path & bit == 0) if feature >= 0 else -1
-        if feature >= 0 and path & bit and (tests[rarest] & 1 or tests[level] > tests[rarest]):
+        absent = path & bit == 0
+        tests[level] = 2 * feature + absent if feature >= 0 else _NO_TEST
+        if feature >= 0 and not absent and (tests[rarest] & 1 or tests[level] > tests[rarest]):
             rarest = level
     tests[0], tests[rarest] = tests[rarest], tests[0]
     for level in range(1, MAX_DEPTH):
-        if tests[level] < 0:
+        if tests[level] == _NO_TEST:
             tests[level] = tests[0]
 
 
 @float_kernel
 def _classify(
-    rules: _Rules,
-    history: Array,
-    rows: Rows,
-    start: Array,
-    end: Array,
-    first: Array,
-    classes: Array,
-    dependent: int,
+    rules: _Rules, history: Array, items: Items, first: Array, classes: Array, dependent: int
 ) -> Array:
-    """Writes each item's class into `classes` too. `first` is the start of its sentence."""
-    base, offsets, tests, values = rules
+    """Scores as in `Forest.classify`. Writes each item's class into its tokens' `classes` too.
+
+    `history` has the feature numbers of `history_keys`, and `first` is where each item's sentence
+    starts. `holds` says of every test whether the item in hand passes it.
+    """
+    (base, offsets, tests, values), (start, end, rows) = rules, items
     classifiers, scores = base.shape
     holds = np.empty(2 * offsets.shape[1], np.uint8)
     for test in range(len(holds)):
@@ -203,7 +215,7 @@ def _classify(
             count += 1
         for distance in range(HISTORY):
             left = start[item] - 1 - distance
-            present[count] = history[distance, classes[left] if left >= first[item] else -2]
+            present[count] = history[distance, classes[left] if left >= first[item] else _EDGE]
             count += present[count] >= 0
         for i in range(count):
             holds[2 * present[i]], holds[2 * present[i] + 1] = 1, 0

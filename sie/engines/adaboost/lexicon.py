@@ -12,6 +12,7 @@ from sie.data.vocabulary import Column, Vocabulary
 from sie.features.attributes import ORTHOGRAPHY, SPELLING, orthography, spelling
 from sie.features.templates import Template
 from sie.kernels.arrays import ranges
+from sie.kernels.codes import codes
 from sie.kernels.hashing import KeyIndex
 from sie.kernels.jit import Array, kernel
 from sie.support import store
@@ -37,7 +38,13 @@ GROUP_ATTRIBUTES = {
 """What each feature group reads of every token in a window."""
 
 _QUOTES = "\" ' `` '' ` ‘ ’ “ ” „ ‚ « » ‹ ›"
-_FLAGS = tuple(map(ORTHOGRAPHY.index, ("capitalised", "lower_case", "punctuation")))
+_CAPITALISED, _LOWER_CASE, _PUNCTUATION = map(
+    ORTHOGRAPHY.index, ("capitalised", "lower_case", "punctuation")
+)
+_FUNCTIONAL, _TYPE = map(WORD_ATTRIBUTES.index, ("functional", "type"))
+_COLUMNS = len(WORD_ATTRIBUTES)
+# A word's type is a character, as the paper writes it in its patterns.
+_IS_FUNCTIONAL, _IS_CAPITALISED, _IS_LOWER_CASE, _IS_QUOTE, _IS_MARK, _IS_OTHER = codes("fCl'.x")
 
 
 @dataclass(eq=False)
@@ -91,23 +98,25 @@ def _quotes() -> KeyIndex:
 
 @kernel
 def _table(spelt: Array, classes: Array, functional: Array, quote: Array) -> Array:
-    """A word's type is a character: f functional, C capitalised, l lower case, ' quote, . or x."""
-    table = np.empty((len(spelt), spelt.shape[1] + classes.shape[1] + 2), np.uint64)
-    capitalised, lower_case, punctuation = _FLAGS
+    """Joins each word's SPELLING and ORTHOGRAPHY, and adds whether it is functional and its type.
+
+    `functional` and `quote` are -1 for a word that is not.
+    """
+    table = np.empty((len(spelt), _COLUMNS), np.uint64)
     for word in range(len(table)):
         for i in range(spelt.shape[1]):
             table[word, i] = spelt[word, i]
         for i in range(classes.shape[1]):
             table[word, spelt.shape[1] + i] = classes[word, i]
         if functional[word] >= 0:
-            kind = 102
-        elif classes[word, capitalised]:
-            kind = 67
-        elif classes[word, lower_case]:
-            kind = 108
+            kind = _IS_FUNCTIONAL
+        elif classes[word, _CAPITALISED]:
+            kind = _IS_CAPITALISED
+        elif classes[word, _LOWER_CASE]:
+            kind = _IS_LOWER_CASE
         elif quote[word] >= 0:
-            kind = 39
+            kind = _IS_QUOTE
         else:
-            kind = 46 if classes[word, punctuation] else 120
-        table[word, -2], table[word, -1] = functional[word] >= 0, kind
+            kind = _IS_MARK if classes[word, _PUNCTUATION] else _IS_OTHER
+        table[word, _FUNCTIONAL], table[word, _TYPE] = functional[word] >= 0, kind
     return table

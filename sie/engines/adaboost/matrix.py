@@ -40,14 +40,14 @@ class Matrix:
     """
 
     def __init__(self, rows: Rows, features: int, min_count: int = 1) -> None:
-        counts, prints = _fingerprints(*rows, features)
+        counts, prints = _fingerprints(rows, features)
         common = np.flatnonzero(counts >= max(min_count, 1))
         distinct = np.sort(common[np.unique(prints[common], return_index=True)[1]])
         self.source = distinct[np.argsort(-counts[distinct], kind="stable")]
         numbers = np.full(features, -1, np.int32)
         numbers[self.source] = np.arange(len(self.source))
         starts = offsets_of(counts[self.source])
-        self.columns = Rows(starts, _renumber(*rows, numbers, starts.copy()))
+        self.columns = Rows(starts, _renumber(rows, numbers, starts.copy()))
         self.rows = Rows(rows.offsets, rows.items[: starts[-1]])
         self.shape = len(rows.offsets) - 1, len(self.source)
 
@@ -66,6 +66,7 @@ def _of_table(numbers: Array) -> tuple[Array, Array]:
 
 @kernel
 def _of_pairs(row: Array, numbers: Array, size: int, features: int) -> tuple[Array, Array]:
+    """Sorts the pairs by row, by counting, and then drops each row's repeats."""
     ends = np.zeros(size + 1, np.int64)
     for i in range(len(row)):
         ends[row[i] + 1] += numbers[i] >= 0
@@ -88,8 +89,9 @@ def _of_pairs(row: Array, numbers: Array, size: int, features: int) -> tuple[Arr
 
 
 @kernel
-def _fingerprints(offsets: Array, items: Array, features: int) -> tuple[Array, Array]:
+def _fingerprints(rows: Rows, features: int) -> tuple[Array, Array]:
     """Each feature's number of rows, and a hash of that set."""
+    offsets, items = rows
     counts, prints = np.zeros(features, np.int64), np.zeros(features, np.uint64)
     for row in range(len(offsets) - 1):
         key = mix(START, row)
@@ -100,8 +102,12 @@ def _fingerprints(offsets: Array, items: Array, features: int) -> tuple[Array, A
 
 
 @kernel
-def _renumber(offsets: Array, items: Array, numbers: Array, free: Array) -> Array:
-    """Renumbers the rows in place, and returns the columns, which begin at `free`."""
+def _renumber(rows: Rows, numbers: Array, free: Array) -> Array:
+    """Gives features their new `numbers` in place, or drops them at -1. Returns the columns' items.
+
+    `free` starts as the columns' offsets, and is used up.
+    """
+    offsets, items = rows
     columns, at, first = np.empty(free[-1], np.uint32), 0, 0
     for row in range(len(offsets) - 1):
         for i in range(first, offsets[row + 1]):

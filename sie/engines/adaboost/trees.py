@@ -12,6 +12,8 @@ from sie.engines.adaboost.matrix import Rows
 from sie.kernels.jit import Array, float_kernel, kernel
 
 _UNIT = 2.0**30  # Weights are counted as int32 shares of this, so that subtraction is exact.
+_LEAST_GAIN = 1e-6
+"""A split must lower Z by this share, which is more than rounding does."""
 
 
 class Sample(NamedTuple):
@@ -31,7 +33,10 @@ class Sample(NamedTuple):
 
 @kernel
 def grow(sample: Sample, weights: Array, columns: Rows, depth: int) -> tuple[Array, Array]:
-    """Each node's feature, or -1 where no split lowers Z, and each row's leaf."""
+    """Each node's feature, or -1 where no split lowers Z, and each row's leaf.
+
+    `weights` is [labels, rows], and `columns` has the rows of each feature.
+    """
     splits = np.full((1 << depth) - 1, -1, np.int32)
     path = np.zeros(weights.shape[1], np.uint8)
     shares = _shares(sample, weights)
@@ -56,6 +61,7 @@ def grow(sample: Sample, weights: Array, columns: Rows, depth: int) -> tuple[Arr
 
 @kernel
 def _shares(sample: Sample, weights: Array) -> Array:
+    """Each cell's part of the sample's weight, in 1 / _UNIT."""
     total, shares = 0.0, np.empty(len(sample.row), np.int32)
     for i in range(len(shares)):
         total += weights[sample.channel[i] >> 1, sample.row[i]] * sample.boost[i]
@@ -79,7 +85,10 @@ def _count(sample: Sample, shares: Array, path: Array, node: int, counts: Array)
 
 @kernel
 def _divide(sample: Sample, shares: Array, path: Array, no: int, yes: int, counts: Array) -> None:
-    """Counts the smaller child of the node at `no`, and gets its sibling by subtraction."""
+    """Counts the smaller child of the node at `no`, and gets its sibling by subtraction.
+
+    `no` and `yes` are the children's paths. `counts` is [paths, channels, features].
+    """
     surplus = 0
     for row in sample.row:
         surplus += int(path[row] == yes) - int(path[row] == no)
@@ -95,7 +104,10 @@ def _divide(sample: Sample, shares: Array, path: Array, no: int, yes: int, count
 
 @float_kernel
 def _best_split(counts: Array, z: Array) -> int:
-    """The column with the least Σ sqrt(W₊ W₋) over both children and all labels; 0 for no split."""
+    """The column with the least Σ sqrt(W₊ W₋) over both children and all labels; 0 for no split.
+
+    `counts` is as in `_count`, and `z` is room for a sum a column.
+    """
     for column in range(len(z)):
         z[column] = 0
     for label in range(len(counts) // 2):
@@ -106,7 +118,7 @@ def _best_split(counts: Array, z: Array) -> int:
                 n, p = minus[column], plus[column]
                 without = np.float32(np.int32(all_minus - n)) * np.float32(np.int32(all_plus - p))
                 z[column] += np.sqrt(np.float32(n) * np.float32(p)) + np.sqrt(without)
-    best, least = 0, z[0] * np.float32(1 - 1e-6)
+    best, least = 0, z[0] * np.float32(1 - _LEAST_GAIN)
     for column in range(1, len(z)):
         if z[column] < least:
             best, least = column, z[column]

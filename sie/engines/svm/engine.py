@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,9 +22,21 @@ from sie.support import store
 SLOPE = 4.0
 
 
+class Weights(NamedTuple):
+    """Feature `f` adds `weights[i]` to the task `tasks[i]` for `i` in `offsets[f]:offsets[f + 1]`.
+
+    `bias` has a value a task.
+    """
+
+    offsets: Array
+    tasks: Array
+    weights: Array
+    bias: Array
+
+
 @dataclass(eq=False)
 class SvmEngine:
-    """Feature `f` adds `weights[i]` to the task `tasks[i]` for `i` in `offsets[f]:offsets[f + 1]`.
+    """A task is a label's first or last token.
 
     `kept` is [stop words + 1, tasks], with a last row for every other word. A kept token is a
     boundary if its margin is above `margin`, with the confidence sigmoid(`slope` × margin).
@@ -33,10 +46,7 @@ class SvmEngine:
     stop_words: KeyIndex
     kept: Array
     features: KeyIndex
-    offsets: Array
-    tasks: Array
-    weights: Array
-    bias: Array
+    svms: Weights
     margin: float
     slope: float
     matcher: Matcher
@@ -60,17 +70,21 @@ class SvmEngine:
         parts, done = [], 0
         for rows in self.templates.chunks(self.features.find, tokens, at, *attributes):
             some = at[done : (done := done + len(rows))]
-            margins = _margins(rows, self.offsets, self.tasks, self.weights, self.bias)
+            margins = _margins(rows, self.svms)
             row, task = np.nonzero((margins > self.margin) & kept[ids[some]])
             parts.append((some[row], task, margins[row, task]))
         token, task, margins = map(np.concatenate, zip(*parts, strict=True))
         return Boundaries(token, task, 0.5 + 0.5 * np.tanh(self.slope / 2 * margins))
 
     def state(self) -> store.State:
-        return vars(self) | {
+        return {
             "templates": self.templates.templates,
             "stop_words": self.stop_words.keys,
+            "kept": self.kept,
             "features": self.features.keys,
+            **self.svms._asdict(),
+            "margin": self.margin,
+            "slope": self.slope,
             "matcher": self.matcher.state(),
         }
 
@@ -88,10 +102,12 @@ class SvmEngine:
             stop_words,
             store.array(state["kept"], bool, len(stop_words) + 1, count),
             features,
-            store.offsets(state["offsets"], size),
-            store.array(state["tasks"], np.uint16, size, within=(0, count)),
-            store.array(state["weights"], np.float32, size),
-            store.array(state["bias"], np.float32, count),
+            Weights(
+                store.offsets(state["offsets"], size),
+                store.array(state["tasks"], np.uint16, size, within=(0, count)),
+                store.array(state["weights"], np.float32, size),
+                store.array(state["bias"], np.float32, count),
+            ),
             float(state["margin"]),
             float(state["slope"]),
             matcher,
@@ -117,10 +133,12 @@ def assemble(
         KeyIndex(lists.words[stopped]),
         np.vstack([~lists.listed[stopped], np.ones(len(by_task), bool)]),
         KeyIndex(instances.keys[used]),
-        offsets_of(lengths),
-        tasks[order],
-        np.concatenate([weights for label in fitted for weights in label.weights])[order],
-        np.array([bias for label in fitted for bias in label.bias], np.float32),
+        Weights(
+            offsets_of(lengths),
+            tasks[order],
+            np.concatenate([weights for label in fitted for weights in label.weights])[order],
+            np.array([bias for label in fitted for bias in label.bias], np.float32),
+        ),
         float(margin),
         SLOPE,
         Matcher.learn(spans),
@@ -128,8 +146,9 @@ def assemble(
 
 
 @kernel
-def _margins(rows: Array, offsets: Array, tasks: Array, weights: Array, bias: Array) -> Array:
+def _margins(rows: Array, svms: Weights) -> Array:
     """float32 [tokens, tasks], from `rows` of feature numbers, with -1 for none."""
+    offsets, tasks, weights, bias = svms
     margins = np.empty((len(rows), len(bias)), np.float32)
     for token in range(len(rows)):
         for task in range(len(bias)):

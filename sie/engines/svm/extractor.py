@@ -10,6 +10,8 @@ from sie.features.templates import NO_TOKEN_TABLE, Template, Templates
 from sie.kernels.jit import Array
 
 _SPELT = ("word", "prefix3", "prefix5", "suffix2", "suffix3", "suffix4", "long_shape")
+_CLASS_BITS = 4 << np.arange(len(ORTHOGRAPHY), dtype=np.uint64)
+"""Their sum, plus 1, is never the 0 of no attribute or the 2 of the sentence's edge."""
 
 
 def default_templates(with_pos: bool) -> list[Template]:
@@ -36,7 +38,7 @@ def reads_pos(templates: Templates) -> bool:
 def tables(tokens: Tokens, templates: Templates) -> tuple[Array, Array]:
     """The attributes of words and of tokens. "classes" joins a word's orthographic classes."""
     vocabulary = tokens.words.vocabulary
-    classes = orthography(vocabulary) @ (4 << np.arange(len(ORTHOGRAPHY), dtype=np.uint64)) + 1
+    classes = orthography(vocabulary) @ _CLASS_BITS + 1
     by_token = (
         tokens.columns["pos"].keys().reshape(-1, 1) if reads_pos(templates) else NO_TOKEN_TABLE
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,12 @@ EPOCHS = 4
 MAX_TAGS = 500
 SURE_COUNT, SURE_SHARE = 10, 0.99
 """A word seen this often, with one tag for this share of its tokens, always gets that tag."""
+HISTORY = 2
+"""The tags on the left that are features."""
+MARGIN = 4
+"""In training, a win by less than this counts as a mistake."""
+_FIRST_SURE = 4
+"""The attribute "sure" is this plus the tag or -1, to keep clear of 0 and the sentence's edge."""
 
 _OWN = "word folded long_shape prefix1 prefix3 suffix1 suffix2 suffix3 suffix4 suffix5"
 TEMPLATES: tuple[Template, ...] = (
@@ -82,14 +89,14 @@ class PosTagger:
         depth = _depth(tokens, at)
         for rows in self.templates.chunks(self.features.find, tokens, at, table):
             part = slice(done, done := done + len(rows))
-            _tag(rows, at[part], depth[part], self.weights, self.history, tags)
+            _tag(_Unsure(at[part], depth[part], rows), self.weights, self.history, tags)
         return tags
 
     def _look_up(self, tokens: Tokens) -> tuple[Array, Array]:
         """Each token's sure tag or -1, and the words' attributes."""
         vocabulary = tokens.words.vocabulary
         sure = self._sure_or_none[self.words.find(vocabulary.keys)]
-        table = np.column_stack([spelling(vocabulary), (sure + 4).astype(np.uint64)])
+        table = np.column_stack([spelling(vocabulary), (sure + _FIRST_SURE).astype(np.uint64)])
         return sure[tokens.words.ids], table
 
     @cached_property
@@ -120,7 +127,7 @@ class PosTagger:
             store.array(state["sure"], np.int32, len(words), within=(0, len(tags))),
             features,
             store.array(state["weights"], np.float32, len(features), len(tags)),
-            store.array(state["history"], np.float32, 2, len(tags) + 1, len(tags)),
+            store.array(state["history"], np.float32, HISTORY, len(tags) + 1, len(tags)),
             state["native"],
         )
 
@@ -151,7 +158,7 @@ def train(tokens: Tokens, seed: int = 0) -> PosTagger:
         tag[sure].astype(np.int32),
         KeyIndex(),
         np.empty((0, count), np.float32),
-        np.empty((2, count + 1, count), np.float32),
+        np.empty((HISTORY, count + 1, count), np.float32),
     )
     tags, table = tagger._look_up(tokens)
     at = np.flatnonzero(tags < 0)
@@ -160,16 +167,16 @@ def train(tokens: Tokens, seed: int = 0) -> PosTagger:
     orders = np.stack([random.permutation(len(at)) for _ in range(EPOCHS)])
     # The history joins the features as two more rows a token, after those of the templates.
     size, depth = len(tagger.features), _depth(tokens, at)
-    for back in (1, 2):
+    for back in range(1, HISTORY + 1):
         before = np.where(depth >= back, column.ids.take(at - back, mode="clip"), count)
         rows = np.column_stack([rows, size + (back - 1) * (count + 1) + before])
-    slots, weights = _perceptron(rows, column.ids[at], orders, size + 2 * (count + 1), count)
+    slots, weights = _perceptron(rows, column.ids[at], orders, size + HISTORY * (count + 1), count)
     used = np.flatnonzero(slots[:size])
     return replace(
         tagger,
         features=KeyIndex(tagger.features.keys[used]),
         weights=weights[slots[used]],
-        history=weights[slots[size:]].reshape(2, count + 1, count),
+        history=weights[slots[size:]].reshape(HISTORY, count + 1, count),
     )
 
 
@@ -191,9 +198,18 @@ def _depth(tokens: Tokens, at: Array) -> Array:
     return at - tokens.per_token(tokens.sentences[:-1])[at]
 
 
+class _Unsure(NamedTuple):
+    """The tokens `at`, with their `_depth` and their `rows` of weights: [at, templates], or -1."""
+
+    at: Array
+    depth: Array
+    rows: Array
+
+
 @float_kernel
-def _tag(rows: Array, at: Array, depth: Array, weights: Array, history: Array, tags: Array) -> None:
-    """Fills `tags[at]` from left to right. `rows` is [at, templates], with -1 for no feature."""
+def _tag(tokens: _Unsure, weights: Array, history: Array, tags: Array) -> None:
+    """Fills in those tokens' `tags` from left to right. The weights are as in `PosTagger`."""
+    at, depth, rows = tokens
     count = weights.shape[1]
     scores = np.empty(count, np.float32)
     for i in range(len(at)):
@@ -218,6 +234,8 @@ def _perceptron(
 ) -> tuple[Array, Array]:
     """Each of `size` features' slot, and the averaged weights as [slots, count].
 
+    `rows` is [tokens, features], with -1 for none, and `gold` has their tags, each below `count`.
+    `orders` is [epochs, tokens]. An update adds to the average by the share of steps left.
     A feature gets a slot at its first update, which most never have. Slot 0 stays empty.
     """
     slots, used = np.zeros(size, np.int32), 1
@@ -236,7 +254,7 @@ def _perceptron(
                     slot = slots[row]
                     for tag in range(count):
                         scores[tag] += weights[slot, tag]
-            scores[gold[i]] -= 4  # A margin: a narrow win counts as a mistake.
+            scores[gold[i]] -= MARGIN
             best = gold[i]
             for tag in range(count):
                 if scores[tag] > scores[best]:

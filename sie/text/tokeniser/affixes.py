@@ -8,6 +8,8 @@ from itertools import accumulate
 
 _CONTEXT = 4
 """A rule reads fewer characters than this beyond its cut, or else the whole word."""
+_DEEPEST = 200
+"""A deeper cut is a rule for its word alone, or each span in a huge token would copy most of it."""
 _SHORT, _SHORT_SHARE = 4, 0.7
 """Fewer letters of an alphabet than this begin many unrelated words, so they need this share."""
 
@@ -23,22 +25,23 @@ def generalise(
     ordered = sorted(words)
     running = [0, *accumulate(words[word] for word in ordered)]
 
-    starts = {
-        (word, cut): [*(word[:size] for size in range(cut, min(cut + _CONTEXT, len(word)))), word]
-        for word, cut in sorted(needs, key=needs.__getitem__)
-    }
+    starts = {need: _starts(*need) for need in sorted(needs, key=needs.__getitem__)}
     counts: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
     for need, candidates in starts.items():
         for start in candidates:
             counts[start, need[1]].append(needs[need])
 
     @cache
+    def occurrences(start: str) -> int:
+        first, end = bisect_left(ordered, start), bisect_left(ordered, start + "\U0010ffff")
+        return running[end] - running[first]
+
+    @cache
     def foretells(start: str, cut: int) -> bool:
         if len(counts[start, cut]) < 2 and not start.endswith(" "):
             return False
-        first, end = bisect_left(ordered, start), bisect_left(ordered, start + "\U0010ffff")
         bar = _SHORT_SHARE if len(start) < _SHORT and start.lower() != start.upper() else share
-        return sum(counts[start, cut]) >= bar * (running[end] - running[first])
+        return sum(counts[start, cut]) >= bar * occurrences(start)
 
     found = {}
     for (_, cut), candidates in starts.items():
@@ -47,3 +50,9 @@ def generalise(
                 found[start] = cut
                 break
     return found
+
+
+def _starts(word: str, cut: int) -> list[str]:
+    """What a rule for that cut could read, from the shortest."""
+    sizes = range(cut, min(cut + _CONTEXT, len(word))) if cut <= _DEEPEST else ()
+    return [*(word[:size] for size in sizes), word]
