@@ -187,8 +187,10 @@ def test_triggers_label_entities_beside_words_that_training_lacked():
 
 
 def test_the_training_gazetteer_is_whole_for_new_text_and_hides_an_entity_from_itself():
-    def score(copies, visible=0.4):
-        data = examples(*[f"{w}/{'AB'[n % 2]}" for n, w in enumerate(nonsense(60))] * copies)
+    def score(mentions, visible=0.4):
+        names = [f"{w}/{'AB'[n % 2]}" for n, w in enumerate(nonsense(60))]
+        # The documents differ, because copies of one would share its fold.
+        data = examples(*(f"{name} {day}" for day in range(mentions) for name in names))
         options = {"labelling": "training_gazetteer", "visible": visible}
         return train(data, options=options).labeller.score(data)
 
