@@ -14,15 +14,21 @@ SCHEMES = {"iob2": "BIIB", "iob1": "IIII", "iobe": "BIEB", "bioes": "BIES", "bil
 FIRST, INNER, LAST, LONE = range(4)
 """A token's place in its entity."""
 PLACES = 4
+_PREFIXES = dict(zip("BIESLUM", "BIESLUI", strict=True))
 
 
 def parse_tag(tag: str) -> tuple[str, str] | None:
-    """A tag's prefix in upper case and its label, or None if it is no tag."""
+    """A tag's prefix in upper case and its label, or None if it is no tag.
+
+    The prefix may also follow the label, as in PER-B. The M of BMES is given as I.
+    """
     prefix = tag[:1].upper()
     if len(tag) == 1 and prefix in "OBI":
         return prefix, "" if prefix == "O" else "ENTITY"
-    if len(tag) > 2 and tag[1] in "-_" and prefix in "BIESLU":
-        return prefix, tag[2:]
+    if len(tag) > 2 and tag[1] in "-_" and prefix in _PREFIXES:
+        return _PREFIXES[prefix], tag[2:]
+    if len(tag) > 2 and tag[-2] in "-_" and tag[-1] in _PREFIXES:
+        return _PREFIXES[tag[-1]], tag[:-2]
     return None
 
 

@@ -18,6 +18,8 @@ SUFFIXES = {
     ".spacy": "spacy",
     ".pubtator": "pubtator",
     ".tml": "timeml",
+    ".parquet": "parquet",
+    ".arrow": "arrow",
     ".txt": "text",
 }
 
@@ -29,6 +31,8 @@ _ALIASES = {
     "hf": "huggingface",
     "hugging-face": "huggingface",
     "labelstudio": "label-studio",
+    "conll-u": "conllu",
+    "inception": "webanno",
     "tern": "timex2",
     "txt": "text",
 }

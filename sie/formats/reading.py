@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from sie.errors import SieError
 from sie.formats.common.source import BATCH, Source, suffix_of
 from sie.formats.detection import detect
-from sie.formats.names import JSON_FORMATS, SCHEME_NAMES, SUFFIXES, checked_name
+from sie.formats.names import JSON_FORMATS, SCHEME_NAMES, checked_name
 from sie.support import progress
 from sie.support.files import PathLike
 
@@ -31,10 +31,22 @@ _MODULES = {
     "text": "plain.text",
     "lines": "plain.lines",
     "csv": "columns.token_table",
-    "timeml": "inline.timex",
-    "timex2": "inline.timex",
+    "conllu": "columns.conllu",
+    "webanno": "columns.webanno",
+    "bioc": "standoff.bioc",
+    "tagged": "inline.tagged",
+    **dict.fromkeys(("xml", "timeml", "timex2"), "inline.markup"),
+    **dict.fromkeys(("parquet", "arrow"), "binary.arrow"),
 }
 READ_FORMATS = tuple(_MODULES)
+
+_NO_DOCUMENT = re.compile(
+    r".*\.(?:conf|sie)|thumbs\.db|desktop\.ini"
+    r"|dataset_(?:infos?|dict)\.json|cache-\w+\.arrow",
+    re.IGNORECASE,
+)
+"""Files that a folder may hold beside its documents."""
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".ico")
 
 
 def read(
@@ -136,18 +148,26 @@ def _listed(names: Sequence[str] | None) -> list[str] | None:
     return [name.strip() for name in (names.split(",") if isinstance(names, str) else names)]
 
 
-def _walk(path: Path) -> list[Path]:
-    """The path, or a folder's files at any depth in order of name, without hidden ones."""
+def _walk(path: Path, within: Sequence[Path] = ()) -> list[Path]:
+    """The path, or a folder's files at any depth in order of name, without hidden ones.
+
+    A link to a folder is followed unless it leads into, or above, one that is read anyway.
+    """
     if not path.is_dir():
         return [path]
-    files = []
+    files, within = [], within or [path.resolve()]
     for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
         if entry.name.startswith(".") or entry.name == "__MACOSX":
             continue
+        inner = path / entry.name
         if entry.is_dir(follow_symlinks=False):
-            files += _walk(path / entry.name)
-        elif entry.is_file():
-            files.append(path / entry.name)
+            files += _walk(inner, within)
+        elif entry.is_dir():
+            real = inner.resolve()
+            if not any(real.is_relative_to(seen) or seen.is_relative_to(real) for seen in within):
+                files += _walk(inner, [*within, real])
+        elif entry.is_file() or not inner.exists():  # A broken link fails when it is read.
+            files.append(inner)
     return files
 
 
@@ -160,6 +180,8 @@ def _find(paths: Sequence[PathLike], format: str | None, like: Source) -> list[S
             name = path.name if len(paths) == 1 else path.as_posix()
             found.append(replace(like, path=path, name=name, alone=len(paths) == 1))
             continue
+        if like.annotated:
+            _refuse_splits(path)
         files = [file for file in _walk(path) if _is_data(file, format, like.to_tag)]
         if not files:
             raise SieError(f"{path}: This folder has no file to read. Check the path.")
@@ -168,6 +190,16 @@ def _find(paths: Sequence[PathLike], format: str | None, like: Source) -> list[S
             name = "/".join(file.parts[skip:]) if skip else file.as_posix()
             found.append(replace(like, path=file, name=name, alone=False, in_folder=True))
     return found
+
+
+def _refuse_splits(folder: Path) -> None:
+    """Read as one, a saved data set's test split would be trained on."""
+    splits = sorted(state.parent for state in folder.glob("*/state.json"))
+    if len(splits) > 1 and (folder / "dataset_dict.json").exists():
+        raise SieError(
+            f"{folder}: This Hugging Face data set has the splits "
+            f"{', '.join(split.name for split in splits)}. Name one, as in {splits[-1]}."
+        )
 
 
 def _is_data(file: Path, format: str | None, to_tag: bool) -> bool:
@@ -179,7 +211,9 @@ def _is_data(file: Path, format: str | None, to_tag: bool) -> bool:
         return format is None and not to_tag
     if format is None and suffix == ".txt" and not to_tag:
         return partner(file) is None
-    return suffix != ".conf"
+    if file.name == "state.json":
+        return not file.with_name("dataset_info.json").exists()
+    return not _NO_DOCUMENT.fullmatch(file.name)
 
 
 def _opened(source: Source, format: str | None) -> Source:
@@ -190,18 +224,15 @@ def _opened(source: Source, format: str | None) -> Source:
 
 
 def _format_of(source: Source, format: str | None) -> str | None:
-    """None for a file in a folder that is of no use."""
+    """None for a picture in a folder, or plain text in one of annotations."""
     if format is not None:
         return format
-    try:
-        format = detect(source)
-    except SieError:
-        if not source.in_folder or source.suffix in SUFFIXES:
-            raise
-        source.warn("Skipped: it is not UTF-8 text. If it is text, give its --encoding.")
+    if source.in_folder and source.suffix in _PICTURES:
+        source.warn("Skipped: it is a picture.")
         return None
-    if format == "text" and not source.to_tag and partner(source.path):
-        return "brat"
+    if source.suffix == ".txt" and partner(source.path):
+        return "text" if source.to_tag else "brat"
+    format = detect(source)
     if format != "text" or not source.annotated:
         return format
     if source.in_folder:

@@ -2,12 +2,15 @@
 
 import gzip
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import sie
+from sie import formats
 
+REFUSED = {"rasa-yaml"}
 CASES = sorted(path.parent for path in Path(__file__).parents[1].glob("inputs/*/expected.json"))
 
 
@@ -18,10 +21,19 @@ def check(case, folder, name):
     if "error" in expected:
         with pytest.raises(sie.SieError) as error:
             sie.read(path, labels=labels)
-        message = str(error.value).removeprefix(str(path))
+        message = str(error.value).replace(str(path), expected["input"])
         assert all(part in message for part in expected["error"])
         assert "\n" not in message
         return
+    if case.name in REFUSED:
+        assert expected["may_refuse"]
+        for read in (partial(sie.read, annotated=False), lambda path: list(formats.stream(path))):
+            with pytest.raises(sie.SieError, match=f"{path.name}: This looks like .* Convert it"):
+                read(path)
+        return
+    to_tag = "".join(batch.text for batch in formats.stream(path, labels=labels))
+    assert all(text in to_tag for _, text in expected["entities"][-1:])
+    assert to_tag != (case / expected["input"]).read_text() + "\n" or "brat" in case.name
     sie.write(sie.read(path, labels=labels), folder / "out.jsonl")
     documents = [json.loads(line) for line in (folder / "out.jsonl").read_text().splitlines()]
     entities = [(document["text"], e) for document in documents for e in document["entities"]]
@@ -38,7 +50,7 @@ def test_each_case_gives_its_expected_outcome(case, saved, tmp_path):
             return "input"
         return f"{given}.gz" if saved == "gzipped" else given
 
-    for file in case.glob("input.*"):
+    for file in set(case.iterdir()) - {case / "expected.json"}:
         data = file.read_bytes()
         (tmp_path / name(file.name)).write_bytes(
             gzip.compress(data) if saved == "gzipped" else data

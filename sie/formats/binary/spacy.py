@@ -1,6 +1,6 @@
 """spaCy's DocBin files, read and written as the arrays that they hold, with no Doc made.
 
-Entities are `doc.ents`, and the span group "sc" where they overlap.
+Entities are `doc.ents`, and the span group "sc" or, in a file without it, every span group.
 """
 
 import struct
@@ -90,7 +90,18 @@ def _corpus(source: Source, saved: dict[str, Any]) -> Corpus:
     real = np.array([not word.isspace() for word in words.vocabulary.strings], bool)[words.ids]
     number, kept, tags = offsets_of(real), np.flatnonzero(real), values(TAG)[real]
     found = _entities(values(ENT_IOB), values(ENT_TYPE), runs)
-    if grouped := list(_grouped(saved, runs)):
+    groups: dict[str, list[tuple[int, int, int]]] = {}
+    for name, span in _grouped(saved, runs):
+        groups.setdefault(name, []).append(span)
+    if _GROUP in groups and len(groups) > 1:
+        source.warn(
+            f'Read the span group "{_GROUP}", and left out {", ".join(groups.keys() - {_GROUP})}.'
+        )
+    grouped = groups.get(_GROUP) or [span for spans in groups.values() for span in spans]
+    if not len(found) and not any(label for _, _, label in grouped):  # Then the groups name them.
+        names |= {get_string_id(name): name for name in groups}
+        grouped = [(a, b, get_string_id(name)) for name in groups for a, b, _ in groups[name]]
+    if grouped:
         found = np.unique(np.vstack([found, np.array(grouped, np.uint64)]), axis=0)
     first, last, kinds = found[found[:, 2] != 0].T
     labels = strings(kinds.copy())
@@ -144,17 +155,17 @@ def _entities(iob: Array, types: Array, runs: Array) -> Array:
     return np.column_stack([start.astype(np.uint64), end.astype(np.uint64), types[start]])
 
 
-def _grouped(saved: dict[str, Any], runs: Array) -> Iterator[tuple[int, int, int]]:
+def _grouped(saved: dict[str, Any], runs: Array) -> Iterator[tuple[str, tuple[int, int, int]]]:
     for document, data in enumerate(saved.get("span_groups") or ()):
         groups = _unpack(data) if len(data) > 1 else ()
         for packed in groups:  # A list in old files; now each group maps to its keys.
             group = _unpack(packed)
-            if _GROUP in (groups[packed] if isinstance(groups, dict) else [group["name"]]):
+            for name in groups[packed] if isinstance(groups, dict) else [group["name"]]:
                 first, last = runs[document : document + 2].tolist()
                 for _, _, label, start, end, _, _ in map(_SPAN.unpack, group["spans"]):
                     if not 0 <= start <= end <= last - first:
                         raise ValueError
-                    yield first + start, first + end, label
+                    yield name, (first + start, first + end, label)
 
 
 class _Piece(NamedTuple):

@@ -20,6 +20,7 @@ LONGEST_DOCUMENT = 4 * BATCH
 """Characters of rows after which a document to tag is cut at a sentence's end."""
 
 _COMMENT = re.compile(r"# ?[\w.:-]+ = ")
+_LANGUAGE = re.compile(r"(?:[a-z]{2,3}(?:-[a-z]+)*|simple):(?!//)")
 
 
 def read(source: Source) -> Iterator[Corpus]:
@@ -35,6 +36,7 @@ class _Reader:
         self.source, self.count = source, 0
         rows, self.tabs = sample_rows(source.head)
         self.names = name_columns(rows, bool(source.labels))
+        self.sampled = {row[-1] for row in rows}
         if source.columns:
             self.names = list(source.columns)
             if "word" not in self.names or set(self.names) - {"word", "tag", "_", *EXTRAS}:
@@ -45,7 +47,9 @@ class _Reader:
         elif pos:
             self.names = ["_" if name == "tag" else name for name in self.names]
         wanted = "pos" if pos else "tag"
-        if source.annotated and wanted not in self.names:
+        # Further columns may hold annotations, so they are not passed over unless named.
+        unexplained = len(self.names) > 1 and not (source.to_tag or source.columns)
+        if (source.annotated or unexplained) and wanted not in self.names:
             # The rows that show this to be wrong then get an error with their line.
             self.names[max(1, len(self.names) - 1) :] = [wanted]
 
@@ -68,22 +72,38 @@ class _Reader:
         marks = self._settle_notes(rows)
         filled = rows.kinds == TOKEN
         lines = np.flatnonzero(filled)
-        follows = np.append(False, filled[:-1])[filled]
-        sentences = np.append(np.flatnonzero(~follows), len(lines))
+        opens = ~np.append(False, filled[:-1])[filled]
+        if len(wordless := self._wordless(rows, lines)):
+            sentence = np.delete(np.cumsum(opens), wordless)
+            lines, opens = np.delete(lines, wordless), np.diff(sentence, prepend=0) > 0
+        sentences = np.append(np.flatnonzero(opens), len(lines))
         starts = np.searchsorted(lines[sentences[:-1]], list(marks)).tolist()
         ids = list(marks.values())
         if len(lines) and starts[:1] != [0]:
             starts, ids = [0, *starts], [None, *ids]
         names = [name or self.source.document_id(n) for n, name in enumerate(ids, self.count + 1)]
         self.count += len(names)
-        columns = self._columns(rows, lines, first_line)
-        words, tags = columns.pop("word"), columns.pop("tag", None)
+        named = self._columns(rows, lines, first_line)
+        tags = [column for name, column in named if name == "tag"]
+        columns = {name: column for name, column in named if name != "tag"}
+        words = _without_language(columns.pop("word"))
         documents = np.array([*starts, len(sentences) - 1], np.int64)
         tokens = Tokens(words, sentences, documents, columns, bool(marks))
-        if tags is None or self.source.to_tag:
+        if not tags or self.source.to_tag:
             return Corpus.from_tokens(tokens, None, names)
         spans = spans_of(self.source, tags, sentences, lambda token: first_line + int(lines[token]))
         return Corpus.from_tokens(tokens, spans, names)
+
+    def _wordless(self, rows: Rows, lines: Array) -> Array:
+        """Which of `lines` had white space for a token, and so start with their second column."""
+        if self.names[0] != "word" or self.names[-1] != "tag":
+            return lines[:0]
+        short = np.flatnonzero(np.diff(rows.first)[lines] == len(self.names) - 1)
+        if not len(short):
+            return short
+        first = rows.first[lines[short]]
+        indented = np.isin(rows.chars[rows.start[first] - 1], (ord(" "), ord("\t")))
+        return short[indented & _are_tags(rows, first + len(self.names) - 2)]
 
     def _settle_notes(self, rows: Rows) -> dict[int, str | None]:
         """Tells tokens from other notes. Gives the lines of document marks, with their ids."""
@@ -103,11 +123,12 @@ class _Reader:
             return True
         if len(cells) >= len(self.names) and "tag" in self.names:
             tag = cells[self.names.index("tag")]
-            return not (is_tag(tag) or (tag.isdecimal() and bool(self.source.labels)))
+            bare = len(cells) == len(self.names) and tag in self.sampled
+            return not (is_tag(tag) or bare or (tag.isdecimal() and bool(self.source.labels)))
         hashtag = len(cells) == 1 and cells[0][1:].isalnum()
         return len(cells) != len(self.names) and not hashtag
 
-    def _columns(self, rows: Rows, lines: Array, first_line: int) -> dict[str, Column]:
+    def _columns(self, rows: Rows, lines: Array, first_line: int) -> list[tuple[str, Column]]:
         first = after = last = rows.first[lines]
         extra = rows.first[1:][lines] - first - len(self.names)
         if extra.any():
@@ -116,12 +137,12 @@ class _Reader:
                 line = int(lines[np.argmin(fits)])
                 raise self.source.error(first_line + line, self._misfit(rows.cells(line)))
             after, last = first + in_word, first + in_word + in_label
-        word = self.names.index("word")
-        return {
-            name: rows.column(after if at > word else first, last if name == "tag" else after, at)
+        word, final = self.names.index("word"), len(self.names) - 1
+        return [
+            (name, rows.column(after if at > word else first, last if at == final else after, at))
             for at, name in enumerate(self.names)
             if name != "_"
-        }
+        ]
 
     def _spaces(self, rows: Rows, first: Array, extra: Array) -> tuple[Array, Array, Array]:
         """Which rows fit the columns, and how many `extra` cells are in their word and label."""
@@ -148,6 +169,17 @@ class _Reader:
             f"The row {row!r} has {len(cells)} columns, not {len(self.names)}. "
             f"Each row needs: {', '.join(self.names)}."
         )
+
+
+def _without_language(words: Column) -> Column:
+    """WikiANN puts a language's code before every token, as in en:Paris."""
+    edges, chars = words.vocabulary.offsets, words.vocabulary.chars
+    if len(edges) < 3 or ord(":") not in chars[: edges[1]]:
+        return words
+    if not all(map(_LANGUAGE.match, words.vocabulary.strings)):
+        return words
+    bare = Column.from_strings([word.partition(":")[2] for word in words.vocabulary.strings])
+    return Column(bare.ids[words.ids], bare.vocabulary)
 
 
 def _are_tags(rows: Rows, cells: Array) -> Array:

@@ -12,7 +12,13 @@ import numpy as np
 from sie.data.corpus import Corpus
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
-from sie.formats.columns.layout import EXTRAS, Header, find_header, without_header
+from sie.formats.columns.layout import (
+    EXTRAS,
+    Header,
+    delimiter_of_lists,
+    find_header,
+    without_header,
+)
 from sie.formats.common.source import Source
 from sie.formats.common.tags import spans_of
 from sie.kernels.jit import Array
@@ -22,11 +28,22 @@ _ROWS = 1 << 18
 
 
 def read(source: Source) -> Iterator[Corpus]:
+    if not source.columns and (delimiter := delimiter_of_lists(source.head)):
+        from sie.formats.records.tables import read_csv
+
+        return read_csv(source, delimiter)
+    return _batches(source)
+
+
+def _batches(source: Source) -> Iterator[Corpus]:
     header = find_header(source.head) or without_header(source.head, bool(source.labels))
     header = header or Header(0, ",", {})
     if source.columns:
-        header = header._replace(columns={n: i for i, n in enumerate(source.columns) if n != "_"})
-    if "word" not in header.columns or (source.annotated and "tag" not in header.columns):
+        named = [(name, at) for at, name in enumerate(source.columns) if name != "_"]
+        levels = [at for name, at in named if name == "tag"][1:]
+        header = header._replace(columns=dict(reversed(named)), levels=levels)
+    needs_tags = source.annotated or not (source.to_tag or source.columns)
+    if "word" not in header.columns or (needs_tags and "tag" not in header.columns):
         raise source.error(
             header.line or 1,
             "A CSV file needs a token a row, under a header such as Sentence #,Word,POS,Tag.",
@@ -45,7 +62,7 @@ def read(source: Source) -> Iterator[Corpus]:
     try:
         while rows := held + list(islice(reader, _ROWS if source.to_tag else None)):
             held = _finish_sentence(rows, reader, header.columns.get("sentence"))
-            yield (corpus := _corpus(source, rows, header.columns, line, count))
+            yield (corpus := _corpus(source, rows, header, line, count))
             line, count = line + len(rows), count + len(corpus)
     except csv.Error as error:
         problem = f"This is not valid CSV ({error}). Look above it for a stray quotation mark."
@@ -66,12 +83,13 @@ def _finish_sentence(
     return []
 
 
-def _corpus(
-    source: Source, rows: list[list[str]], at: dict[str, int], line: int, count: int
-) -> Corpus:
+def _corpus(source: Source, rows: list[list[str]], header: Header, line: int, count: int) -> Corpus:
     """`line` is that of the first row, and `count` the number of documents before it."""
+    levels = {f"level {position}": position for position in header.levels}
+    at = header.columns | levels
     width = max(at.values()) + 1
     if min(map(len, rows)) < width:
+        rows = [[] if len(row) == 1 and row[0].startswith("# ") else row for row in rows]
         rows = [row + [""] * (width - len(row)) for row in rows]
     columns = {name: _column(list(map(itemgetter(i), rows))) for name, i in at.items()}
     broken = np.array(["\n" in word for word in columns["word"].vocabulary.strings])
@@ -93,7 +111,8 @@ def _corpus(
     extras = {name: columns[name] for name in EXTRAS if name in columns}
     tokens, spans = Tokens(columns["word"], sentences, documents, extras, marked), None
     if "tag" in at and not source.to_tag:
-        spans = spans_of(source, columns["tag"], sentences, lambda token: line + int(kept[token]))
+        tags = [columns[name] for name in ("tag", *levels)]
+        spans = spans_of(source, tags, sentences, lambda token: line + int(kept[token]))
     ids = source.document_ids(range(count + 1, count + len(first) + 1))
     return Corpus.from_tokens(
         tokens, spans, columns["document"].take(first).strings() if marked else ids

@@ -1,6 +1,7 @@
 """Documents whose spans are given as offsets: finds the unit they count, and checks them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,20 @@ from sie.kernels.jit import Array
 
 Mention = tuple[int, int, str, str | None, Place, float | None]
 """Start, end, label, the text that the file quotes, where it does, and a confidence."""
+
+_SHIFTS = {
+    (-1, -1): "They seem to count from 1.",
+    (0, 1): "They seem to include the end.",
+    (-1, 0): "They seem to count from 1 and include the end.",
+    (1, 1): "They all lie one character early, as if the text had gained one at its start.",
+    (0, -1): "They all end one character late.",
+    (1, 0): "They all start one character early.",
+}
+"""What mends a span's start and end, and the cause."""
+_FEWEST, _GLANCE, _SAMPLE = 3, 10, 200
+"""Spans that can show a shift, that clear a file of it, and that are tried."""
+_NEARLY_ALL = 0.7
+"""The share of spans that a shift must mend. Some names end in a sign, and so fit no word."""
 
 
 class Document(NamedTuple):
@@ -70,6 +85,7 @@ def in_code_points(
 ) -> list[Document]:
     """Reads offsets in the unit that fits best, the first if several do. Refuses a misfit."""
     best = list(map(units[0].convert, documents))
+    _refuse_shifted(source, best)
     if all(
         0 <= start <= end <= len(text)
         and (text[start:end] == quote or (not quote and not units[1:]))
@@ -101,6 +117,46 @@ def in_code_points(
     return best
 
 
+def _refuse_shifted(source: Source, documents: list[Document]) -> None:
+    """Refuses spans that miss the edges of words or their quotes, where one shift mends them."""
+    spans = ((text, mention) for _, text, mentions in documents for mention in mentions)
+    sample = list(islice(spans, _SAMPLE))
+    misses = sum(not _fits(text, m[0], m[1], m[3]) for text, m in sample[:_GLANCE])
+    if len(sample) < _FEWEST or misses < _NEARLY_ALL * min(len(sample), _GLANCE):
+        return
+    for (left, right), cause in _SHIFTS.items():
+        pairs = [
+            (text[m[0] : m[1]], text[m[0] + left : m[1] + right], m[4])
+            for text, m in sample
+            if not _fits(text, m[0], m[1], m[3]) and _fits(text, m[0] + left, m[1] + right, m[3])
+        ]
+        # Spaces at a span's edges do no harm, and labels such as "50%" all end in a sign.
+        harmed = [pair for pair in pairs if pair[0].strip() != pair[1]]
+        in_words = any(len(given) <= len(meant) for given, meant, _ in pairs)
+        if len(pairs) >= _NEARLY_ALL * len(sample) and harmed and (in_words or harmed != pairs):
+            given, meant, place = harmed[0]
+            raise source.error(
+                place,
+                f"Its offsets are off by one: this span covers {given[:40]!r} for {meant[:40]!r}. "
+                f"{cause} Count from 0, and exclude the end.",
+            )
+
+
+def _fits(text: str, start: int, end: int, quote: str | None) -> bool:
+    """Whether a span covers what it quotes or, without a quote, whole words."""
+    found = text[start:end]
+    if not 0 <= start < end <= len(text) or quote:
+        return found == quote and start >= 0 and end <= len(text)
+    whole = not (_in_word(text, start) or _in_word(text, end))
+    return whole and found[0].isalnum() and found[-1].isalnum()
+
+
+def _in_word(text: str, at: int) -> bool:
+    """Scripts from CJK on are written without spaces, so their words' edges do not show."""
+    pair = text[at - 1 : at + 1]
+    return 0 < at < len(text) and pair.isalnum() and max(pair) < "\u2e80"
+
+
 def _faults(documents: list[Document]) -> tuple[int, int]:
     """Spans that cannot be right, and edges that are inside a word or on a space."""
     wrong = odd = 0
@@ -113,8 +169,7 @@ def _faults(documents: list[Document]) -> tuple[int, int]:
                 odd += found != quote
             else:
                 odd += found[:1].isspace() + found[-1:].isspace()
-                pairs = (text[at - 1 : at + 1] for at in (start, end) if 0 < at < len(text))
-                odd += sum(pair.isalnum() and max(pair) < "\u2e80" for pair in pairs)
+                odd += _in_word(text, start) + _in_word(text, end)
     return wrong, odd
 
 

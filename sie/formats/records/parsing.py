@@ -2,106 +2,108 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from importlib import import_module
-from math import isfinite
+from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import orjson
 
 from sie.data.corpus import Corpus
-from sie.formats.common.offsets import Mention
-from sie.formats.common.source import Place, Source
+from sie.formats.common.source import Source
+from sie.formats.records.values import TAG_KEYS, TOKEN_KEYS, Record, Records, is_span
 
-Record = dict[str, Any]
-TOKEN_KEYS = ("tokens", "words")
-_WHOLE = re.compile(r"\s*(\[|\{[ \t\r]*\n)")
-
-
-@dataclass(eq=False)
-class Records:
-    """`numbers` are the records' lines or, `in_array`, their positions."""
-
-    source: Source
-    items: list[Record]
-    numbers: Sequence[int]
-    in_array: bool = False
-
-    def __iter__(self) -> Iterator[tuple[Place, str, Record]]:
-        """Each record, after its place and its id."""
-        for number, record in zip(self.numbers, self.items, strict=True):
-            name = record.get("id")
-            if name is None and isinstance(meta := record.get("meta"), dict):
-                name = meta.get("id")
-            name = self.source.document_id(number) if name is None else str(name)
-            yield f"record {number}" if self.in_array else number, name, record
-
-    def key(self, *keys: str) -> str | None:
-        """The first of `keys` that holds a list: one with items, if there is any such."""
-        for least in (1, 0):
-            for key in keys:
-                values = (record.get(key) for record in self.items)
-                if any(isinstance(value, list) and len(value) >= least for value in values):
-                    return key
-        return None
-
-    def text(self, record: Record, place: Place, key: str = "text") -> str:
-        if not isinstance(text := record.get(key), str):
-            raise self.source.error(place, f'This record has no text. Put a string under "{key}".')
-        return text
-
-    def mentions(self, spans: Any, place: Place) -> list[Mention]:
-        """From `[start, end, label]` lists, or objects with such keys."""
-        if not isinstance(spans, list):
-            if spans is None:
-                return []
-            raise self.source.error(place, f"Expected a list of spans, not {spans!r:.60}.")
-        return [self._mention(span, place) for span in spans]
-
-    def _mention(self, span: Any, place: Place) -> Mention:
-        start = end = label = quote = score = None
-        if type(span) is dict:
-            get = span.get
-            start, end, label = get("start"), get("end"), get("label")
-            quote, score = get("text"), get("confidence")
-            if start is None:
-                start, end = get("start_offset"), get("end_offset")
-            if label is None:
-                label = get("type")
-        elif type(span) is list and len(span) >= 3:
-            start, end, label = span[:3]
-        if type(start) is not int or type(end) is not int:
-            start, end = _whole(start), _whole(end)
-        if type(label) is int:
-            names = self.source.labels or ()
-            label = names[label] if 0 <= label < len(names) else None if names else str(label)
-        if start is None or end is None or type(label) is not str or not label.strip():
-            raise self.source.error(
-                place, f"The span {span!r:.80} is not understood. Give it a start, end and label."
-            )
-        score = (
-            score if type(score) in (float, int) and score is not None and 0 <= score <= 1 else None
-        )
-        return start, end, label.strip(), quote if type(quote) is str else None, place, score
+_WRAPPERS = ("annotations", "documents", "PubTator3", "examples", "data", "records")
+_WHOLE = re.compile(r'\s*(\[(?!\s*".*\]\s*\n\[)|\{[ \t\r]*\n)')
+_READERS = {
+    "label-studio": ("records.label_studio", "read"),
+    "huggingface": ("records.tokenised", "read"),
+    "bioc": ("standoff.bioc", "read_records"),
+}
 
 
 def read(source: Source) -> Iterator[Corpus]:
     if _WHOLE.match(source.head):
-        value = _parse(source, source.text(), 1)
-        items = value if isinstance(value, list) else [value]
-        parts = iter([Records(source, items, range(1, len(items) + 1), True)])
+        parts = iter([_array(source, _parse(source, source.text(), 1))])
     elif source.to_tag:
         parts = (_lines(source, first, block) for first, block in source.blocks())
     else:
         parts = iter([_lines(source, 1, source.all_lines())])
     for records in parts:
-        if set(map(type, records.items)) - {dict}:
-            at = [type(item) is dict for item in records.items].index(False)
-            place = f"record {at + 1}" if records.in_array else records.numbers[at]
-            raise source.error(place, 'Each record must be an object, such as {"text": "..."}.')
-        if records.items:
-            yield from _reader(records)(records)
+        if len(records.items) == 1 and (inner := _unwrapped(records.items[0])):
+            records = _array(source, inner)
+        yield from corpora(records)
+
+
+def from_python(items: Iterable[Any], name: str = "data") -> Corpus:
+    """The corpus of records as JSONL has them, or of pairs of a text and {"entities": [...]}."""
+    return Corpus.concatenate(list(corpora(_array(Source(Path(name), name), list(items)))))
+
+
+def corpora(records: Records) -> Iterator[Corpus]:
+    """Hands each run of records to the reader of its kind, for exports may have been joined."""
+    if set(map(type, records.items)) - {dict} or "source" in next(iter(records.items), ()):
+        records = _as_objects(records)
+    format, start = records.source.format, 0
+    kinds = [format] * len(records.items) if format in _READERS else _kinds(records)
+    for kind, run in groupby(kinds):
+        end = start + len(list(run))
+        module, function = _READERS.get(kind or "", ("records.dialects", "read"))
+        part = replace(records, items=records.items[start:end], numbers=records.numbers[start:end])
+        yield from getattr(import_module(f"sie.formats.{module}"), function)(part)
+        start = end
+
+
+def _array(source: Source, value: Any) -> Records:
+    is_pair = isinstance(value, list) and len(value) == 2 and isinstance(value[0], str)
+    items = value if isinstance(value, list) and not is_pair else [value]
+    if 0 < len(items) < 100 and all(inner := list(map(_unwrapped, items))):
+        items = [item for part in inner for item in part]
+    return Records(source, items, range(1, len(items) + 1), True)
+
+
+def _unwrapped(value: Any) -> list[Any]:
+    """The records within an object that only wraps them."""
+    if type(value) is not dict or not {"text", "content", "passages"}.isdisjoint(value):
+        return []
+    if "rasa_nlu_data" in value and type(value["rasa_nlu_data"]) is dict:
+        value = {"examples": value["rasa_nlu_data"].get("common_examples")}
+    if isinstance(value.get("data"), dict | str):  # A task of Label Studio, or a row of doccano.
+        return []
+    lists = (value[key] for key in _WRAPPERS if type(value.get(key)) is list)
+    return next((items for items in lists if items and not is_span(items[0])), [])
+
+
+def _as_objects(records: Records) -> Records:
+    """Pairs become objects, and SageMaker's spans move up from under the name of their job."""
+    items, numbers = [], []
+    for number, item in zip(records.numbers, records.items, strict=True):
+        match item:
+            case None if records.in_array:  # NER Annotator's mark of a skipped text.
+                continue
+            case [str(text), dict(notes)]:
+                item = {**notes, "text": text}
+            case [str(text), [*spans]]:
+                item = {"text": text, "entities": spans}
+            case [[*words], [*tags]]:
+                item = {"tokens": words, "ner_tags": tags}
+            case {"source": str()} if "text" not in item:
+                jobs = [j.get("annotations") for j in item.values() if isinstance(j, dict)]
+                found = [job["entities"] for job in jobs if type(job) is dict and "entities" in job]
+                item = {**item, "entities": found[-1]} if found else item
+            case dict():
+                item = dict(item)
+            case _:
+                raise records.source.error(
+                    f"record {number}" if records.in_array else number,
+                    'Each record must be an object, such as {"text": "..."}, '
+                    'or a pair of a text and {"entities": [...]}.',
+                )
+        items.append(item)
+        numbers.append(number)
+    return replace(records, items=items, numbers=numbers)
 
 
 def _lines(source: Source, first: int, block: str) -> Records:
@@ -127,52 +129,31 @@ def _parse(source: Source, text: str, line: int) -> Any:
             ) from None
 
 
-def _whole(value: Any) -> int | None:
-    """Spreadsheets and scripts write 12 as 12.0 or "12"."""
-    if type(value) is str and value.isdecimal() and len(value) < 19:
-        return int(value)
-    whole = type(value) is int or (type(value) is float and isfinite(value) and value % 1 == 0)
-    return int(value) if whole else None
+def _kinds(records: Records) -> list[str | None]:
+    """Records with the same keys are of one kind. Those that do not say are of the first."""
+    shapes = list(map(tuple, records.items))
+    alike: dict[tuple[str, ...], list[Record]] = {}
+    for shape, record in zip(shapes, records.items, strict=True):
+        alike.setdefault(shape, []).append(record)
+    kinds = {shape: _kind(replace(records, items=items)) for shape, items in alike.items()}
+    usual = next(filter(None, kinds.values()), None)
+    return [kinds[shape] or usual for shape in shapes]
 
 
-def _reader(records: Records) -> Callable[[Records], Iterator[Corpus]]:
-    format = records.source.format
-    name = _tool(records) if format in (None, "jsonl") else str(format)
-    return import_module(f"sie.formats.records.{name.replace('-', '_')}").read
-
-
-def _tool(records: Records) -> str:
-    has_text = isinstance(records.items[0].get("text"), str)
-    if has_text and records.source.to_tag and not records.items[0].keys() & TOKEN_KEYS:
-        return "jsonl"
-    keys = set().union(*records.items)
-
-    def first(key: str) -> Any:
-        """The first item of the lists under `key`."""
-        lists = (record.get(key) for record in records.items) if key in keys else ()
-        return next((items[0] for items in lists if items and isinstance(items, list)), None)
-
-    if (isinstance(records.items[0].get("data"), dict) and not has_text) or "annotation_id" in keys:
+def _kind(records: Records) -> str | None:
+    record = records.items[0]
+    has_text = isinstance(record.get("text"), str)
+    firsts = {key: records.first(key) for key in record if not isinstance(record[key], str | int)}
+    if has_text and records.source.to_tag and not record.keys() & TOKEN_KEYS:
+        return "spans"
+    if (isinstance(record.get("data"), dict) and not has_text) or "annotation_id" in record:
         return "label-studio"
-    if any(isinstance(first(key), str) for key in TOKEN_KEYS):
-        from sie.formats.records.huggingface import TAG_KEYS
-
-        if "text" not in keys or any(isinstance(first(key), str | int) for key in TAG_KEYS):
+    if "passages" in record:
+        return "bioc"
+    if any(isinstance(firsts.get(key), str) for key in TOKEN_KEYS):
+        tagged = any(isinstance(firsts.get(key), str | int | float) for key in TAG_KEYS)
+        if tagged or not has_text or "tokenized_text" in record:
             return "huggingface"
-    if isinstance(span := first("entities"), dict) and "start" in span:
-        return "jsonl"
-    if any(isinstance(span := first(key), dict) and "labels" in span for key in keys):
+    if any(isinstance(span, dict) and "labels" in span for span in firsts.values()):
         return "label-studio"
-    if keys & {"spans", "answer", "_input_hash"} and not isinstance(first("label"), list):
-        return "prodigy"
-    if keys & {"label", "labels", "annotations", "relations"} or first("entities"):
-        return "doccano"
-    return "jsonl"
-
-
-def missing(records: Records, key: str) -> None:
-    """Called when no record has a list of spans, which is fine only if none is needed."""
-    if records.source.annotated:
-        raise records.source.error(
-            None, f'No record has annotations. List each text\'s spans under "{key}".'
-        )
+    return "spans" if any(first is not None for first in firsts.values()) else None

@@ -1,36 +1,10 @@
-"""Prodigy's JSONL."""
-
-from collections.abc import Iterator
-from typing import Any
+"""Writes Prodigy's JSONL."""
 
 import numpy as np
 
 from sie.data.corpus import Corpus
 from sie.formats.common.fields import Changes, Fields
-from sie.formats.common.offsets import Document, batches
 from sie.formats.common.strings import array, column, listed, numbers, rows
-from sie.formats.records.parsing import Records, missing
-
-
-def read(records: Records) -> Iterator[Corpus]:
-    source, documents = records.source, []
-    if not any("spans" in record or "answer" in record for record in records.items):
-        missing(records, "spans")
-    for place, name, record in records:
-        if source.to_tag:
-            documents.append(Document(name, records.text(record, place), []))
-        elif _accepted(record):
-            spans = record.get("spans")
-            spans = list(filter(_accepted, spans)) if isinstance(spans, list) else spans
-            mentions = records.mentions(spans, place)
-            documents.append(Document(name, records.text(record, place), mentions))
-    if dropped := len(records.items) - len(documents):
-        source.warn(f"Left out {dropped} records that were rejected or ignored.")
-    return batches(source, documents)
-
-
-def _accepted(item: Any) -> bool:
-    return not isinstance(item, dict) or item.get("answer") not in ("reject", "ignore")
 
 
 def render(corpus: Corpus, changes: Changes) -> bytes:

@@ -15,15 +15,15 @@ def read(source: Source) -> Iterator[Corpus]:
 
 
 def _documents(source: Source) -> Iterator[Document]:
-    document = None
+    document, title = None, ""
     for number, line in source.lines():
         cells = line.split("\t")
         if passage := "|" in cells[0] and _PASSAGE.match(line):
             name, text = passage[1].strip(), line[passage.end() :]
             if passage[2] == "t":
                 if document:
-                    yield document
-                document = Document(name, text, [])
+                    yield _settled(document, title)
+                document, title = Document(name, text, []), text
                 continue
         elif not line.strip():
             continue
@@ -43,4 +43,13 @@ def _documents(source: Source) -> Iterator[Document]:
             start, end, label = int(cells[1][:18]), int(cells[2][:18]), cells[4].strip()
             document.mentions.append((start, end, label, cells[3], number, None))
     if document:
-        yield document
+        yield _settled(document, title)
+
+
+def _settled(document: Document, title: str) -> Document:
+    """Spaces after the title are part of the text, unless the mentions show that they are not."""
+    if title == title.rstrip():
+        return document
+    texts = document.text, title.rstrip() + document.text[len(title) :]
+    fits = [sum(text[m[0] : m[1]] == m[3] for m in document.mentions) for text in texts]
+    return document._replace(text=texts[fits[1] > fits[0]])

@@ -1,0 +1,157 @@
+"""A table of the JSON dialects that list spans beside a text, and the reader that follows it."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from sie.data.corpus import Corpus
+from sie.formats.common.offsets import (
+    CODE_POINTS,
+    UTF16,
+    Document,
+    Mention,
+    Unit,
+    batches,
+    corpus_of,
+    in_code_points,
+)
+from sie.formats.common.source import Place
+from sie.formats.records.values import Record, Records
+
+UNIT_KEY = "offset_unit"
+"""doccano keeps unknown keys as metadata, and exports them again."""
+
+TEXT_KEYS = ("text", "data", "content", "source_text", "full_text", "sentence", "source")
+_BROWSER = (UTF16, CODE_POINTS)
+
+
+class Dialect(NamedTuple):
+    """`spans` is the key of a record's spans, and `units` what their offsets may count.
+
+    A record with the key `mark` is of this dialect, whatever other spans it carries along.
+    """
+
+    spans: str
+    mark: str | None = None
+    units: tuple[Unit, ...] = (CODE_POINTS, UTF16)
+    includes_end: bool = False
+
+
+_DIALECTS = (
+    Dialect("spans", mark="_input_hash", units=(CODE_POINTS,)),  # Prodigy
+    Dialect("label", mark=UNIT_KEY, units=(UTF16,)),  # ours, for doccano
+    Dialect("entities", mark=UNIT_KEY, units=(UTF16,)),
+    Dialect("label", mark="Comments", units=_BROWSER),  # doccano
+    Dialect("entities", mark="relations", units=_BROWSER),  # doccano with relations
+    Dialect("entities"),  # ours, spaCy's pairs, Rasa, SageMaker
+    Dialect("label", units=_BROWSER),  # doccano
+    Dialect("labels", units=_BROWSER),
+    Dialect("spans", units=(CODE_POINTS,)),  # Prodigy
+    Dialect("annotations", units=_BROWSER),
+    Dialect("annotation", includes_end=True),  # Dataturks
+    Dialect("ents"),  # spaCy's Doc.to_json
+    Dialect("ner"),
+    Dialect("privacy_mask"),
+    Dialect("mentions"),
+)
+SPAN_KEYS = frozenset(dialect.spans for dialect in _DIALECTS)
+
+
+def read(records: Records) -> Iterator[Corpus]:
+    source = records.source
+    if source.to_tag:
+        texts = (Document(name, _text(records, r, place), []) for place, name, r in records)
+        return batches(source, texts)
+    documents: list[Document] = []
+    members: dict[Dialect | None, list[int]] = {}
+    inputs: dict[tuple[str, str], Document] = {}
+    dropped = 0
+    for place, name, record in records:
+        if not _accepted(record):
+            dropped += 1
+            continue
+        text, dialect = _text(records, record, place), _dialect(record)
+        mentions = _mentions(records, record, dialect, place) if dialect else []
+        if dialect is None:
+            records.refuse_unread(record, place)
+        document = Document(name, text, mentions)
+        if "_input_hash" in record:  # Prodigy keeps a record a decision.
+            first = inputs.setdefault((str(record["_input_hash"]), text), document)
+            if first is not document:
+                known = {mention[:3] for mention in first.mentions}
+                first.mentions.extend(m for m in mentions if m[:3] not in known)
+                continue
+        members.setdefault(dialect, []).append(len(documents))
+        documents.append(document)
+    if dropped:
+        source.warn(f"Left out {dropped} records that were rejected or ignored.")
+    _report(records, documents, [dialect for dialect in members if dialect])
+    # Exports that were joined may count in different units.
+    for dialect, numbers in members.items():
+        if dialect:
+            checked = in_code_points(source, [documents[n] for n in numbers], dialect.units)
+            for number, document in zip(numbers, checked, strict=True):
+                documents[number] = document
+    return iter([corpus_of(source, documents)])
+
+
+def _text(records: Records, record: Record, place: Place) -> str:
+    for key in TEXT_KEYS:
+        if type(text := record.get(key)) is str:
+            return text
+    records.refuse_unread(record, place)
+    return records.text(record, place)
+
+
+@lru_cache(256)
+def _candidates(keys: tuple[str, ...]) -> Sequence[Dialect]:
+    fitting = [d for d in _DIALECTS if d.spans in keys and d.mark in (None, *keys)]
+    return fitting[:1] if fitting and fitting[0].mark else fitting
+
+
+def _dialect(record: Record) -> Dialect | None:
+    """None for a record that does not say what its spans are."""
+    candidates = _candidates(tuple(record))
+    if len(candidates) < 2:
+        return candidates[0] if candidates else None
+
+    def rank(dialect: Dialect) -> tuple[bool, bool]:
+        spans = record[dialect.spans]
+        full = bool(spans) and isinstance(spans, list | tuple | dict)
+        return full and not (type(spans) is list and isinstance(spans[0], str)), spans == []
+
+    return max(candidates, key=rank)
+
+
+def _mentions(records: Records, record: Record, dialect: Dialect, place: Place) -> list[Mention]:
+    spans = record[dialect.spans]
+    if dialect.spans == "spans" and type(spans) is list:
+        spans = list(filter(_accepted, spans))
+    mentions = records.mentions(spans, place)
+    return [(m[0], m[1] + 1, *m[2:]) for m in mentions] if dialect.includes_end else mentions
+
+
+def _accepted(item: Any) -> bool:
+    return not isinstance(item, dict) or item.get("answer") not in ("reject", "ignore")
+
+
+def _report(records: Records, documents: list[Document], dialects: list[Dialect]) -> None:
+    source = records.source
+    empty = sum(not document.mentions for document in documents)
+    if empty == len(documents):
+        for place, _, record in records:
+            if _accepted(record) and not ((dialect := _dialect(record)) and dialect.mark):
+                records.refuse_unread(record, place, SPAN_KEYS)
+    if not dialects and not any("answer" in record for record in records.items):
+        records.missing("entities")
+    if empty and any(dialect.units[0] == UTF16 for dialect in dialects):
+        source.warn(
+            f"{empty} of {len(documents)} documents have no entities, and are kept. "
+            "Remove any that nobody has annotated."
+        )
+    if (
+        any(dialect.spans == "annotations" for dialect in dialects)
+        and not source.labels
+        and any(mention[2].isdecimal() for document in documents for mention in document.mentions)
+    ):
+        source.warn("Its labels are numbers. To name them, list names from 0 up with --labels.")
