@@ -9,8 +9,8 @@ from sie.data.tokens import Tokens
 from sie.engines.joint.candidates import describe
 from sie.engines.joint.dense import PLACES
 from sie.engines.joint.features import Extractor
-from sie.engines.joint.lattice import Lattice
-from sie.engines.joint.rescorer import TIES, Rescorer
+from sie.engines.joint.lattice import STATES, Lattice, Proposals
+from sie.engines.joint.rescorer import SHARED, Rescorer
 from sie.engines.joint.screen import Screen
 from sie.kernels.hashing import KeyIndex
 from sie.kernels.jit import Array, kernel
@@ -47,13 +47,12 @@ class Joint:
             return self._nothing
         instances = self.extractor.instances(reading, at, self.index.find)
         every = np.arange(len(instances.runs) - 1)
-        start, end, chances = self.lattice.propose(instances, every)
-        if not len(start):
+        spans = self.lattice.propose(instances, every)
+        if not len(spans.start):
             return self._nothing
-        chances = self.rescorer.chances(
-            describe(reading, start, end, chances, self.span_index.find)
-        )
-        return decide(start, end, chances, self.labels, self.threshold if floor is None else floor)
+        chances = self.rescorer.chances(describe(reading, spans, self.span_index.find))
+        least = self.threshold if floor is None else floor
+        return decide(spans._replace(chances=chances), self.labels, least)
 
     def state(self) -> store.State:
         labels = len(self.labels)
@@ -62,24 +61,21 @@ class Joint:
             "extractor": self.extractor.state(),
             "keys": self.index.keys,
             "screen": self.screen._asdict(),
-            "weights": _packed(self.lattice.weights, 4 * labels),
+            "weights": _packed(self.lattice.weights, STATES * labels),
             "dense": self.lattice.dense,
             "span_keys": self.span_index.keys,
             "span_weights": _packed(self.rescorer.weights, labels),
-            "ties": self.rescorer.ties,
+            "ties": self.rescorer.shared,
             "span_dense": self.rescorer.dense,
             "threshold": self.threshold,
         }
 
 
-def decide(
-    start: Array, end: Array, chances: Array, labels: tuple[str, ...], least: float
-) -> TokenSpans:
+def decide(spans: Proposals, labels: tuple[str, ...], least: float) -> TokenSpans:
     """The spans with a label that likely, best first, without overlaps."""
-    which, label, confidence = _best(chances, float(least))
-    return TokenSpans(start[which], end[which], label, labels, confidence).without_overlaps(
-        confidence
-    )
+    which, label, confidence = _best(spans.chances, float(least))
+    best = TokenSpans(spans.start[which], spans.end[which], label, labels, confidence)
+    return best.without_overlaps(confidence)
 
 
 @kernel
@@ -114,13 +110,13 @@ def restore(state: store.State) -> Joint:
         index,
         Screen(screen, float(state["screen"]["threshold"])),
         Lattice(
-            _unpacked(state["weights"], len(index), 4 * len(labels)),
-            store.array(state["dense"], np.float32, PLACES, 4 * len(labels), width),
+            _unpacked(state["weights"], len(index), STATES * len(labels)),
+            store.array(state["dense"], np.float32, PLACES, STATES * len(labels), width),
         ),
         span_index,
         Rescorer(
             _unpacked(state["span_weights"], len(span_index), len(labels)),
-            store.array(state["ties"], np.float32, TIES),
+            store.array(state["ties"], np.float32, SHARED),
             store.array(state["span_dense"], np.float32, PLACES, len(labels), width),
         ),
         float(state["threshold"]),

@@ -26,6 +26,7 @@ SCREEN = (
     *("suffix2@0", "suffix3@0", "suffix4@0", "folded@-2", "folded@2"),
     *("folded@-1", "shape@-1", "suffix3@-1", "folded@1", "shape@1", "suffix3@1"),
 )
+SCREEN_REACH = 2
 WORD = (
     *("initial@0", "prefix1@0", "prefix2@0", "prefix4@0", "prefix5@0", "suffix1@0", "suffix5@0"),
     *("trigram@0", "shape@-2", "shape@2", "folded@-3", "folded@3"),
@@ -91,7 +92,7 @@ class Extractor:
         self._word = WordTemplates(parts, attributes)
         self._token = Templates(list(map(_parse, self.token)), attributes, (*EVIDENCE, "listed"))
         self.screen_shifts = WordTemplates(parts[: len(self.screen)], attributes).shifts
-        store.require((abs(self.screen_shifts) <= 2).all())
+        store.require((abs(self.screen_shifts) <= SCREEN_REACH).all())
 
     @classmethod
     def of(cls, gazetteer: Gazetteer | None, vectors: Vectors | None) -> "Extractor":

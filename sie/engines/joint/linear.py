@@ -9,6 +9,8 @@ from sie.kernels.simd import LANES, greater, lesser, load, save, spread
 
 LIMIT = 40.0
 """Scores are cut off at plus and minus this, so that their exponentials fit float32."""
+NO_SCORES = np.empty((0, 0), np.float32)
+_MULTIPLIER, _INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)  # Knuth's
 
 
 @inline
@@ -24,7 +26,7 @@ def exp(scores: Any) -> Any:
 
 
 @inline
-def total(weights: Array, features: Array, first: int, last: int, lane: int) -> Any:
+def row_sum(weights: Array, features: Array, first: int, last: int, lane: int) -> Any:
     """Lanes `lane:lane + LANES` of the sum of the rows `features[first:last]`."""
     width = np.uint64(weights.shape[1])
     lanes = spread(0.0)
@@ -34,7 +36,7 @@ def total(weights: Array, features: Array, first: int, last: int, lane: int) -> 
 
 
 @inline
-def descend(
+def adagrad_step(
     weights: Array,
     squares: Array,
     features: Array,
@@ -43,7 +45,7 @@ def descend(
     step: Array,
     square: float,
 ) -> None:
-    """An AdaGrad step on the rows `features[first:last]`, with one sum of squares a row."""
+    """For each row of `features[first:last]`: squares += square; weights -= step / √squares."""
     width = np.uint64(weights.shape[1])
     for i in range(np.uint64(first), np.uint64(last)):
         row = np.uint64(features[i])
@@ -55,7 +57,7 @@ def descend(
 
 
 @inline
-def thin(
+def drop_out(
     features: Array, first: int, last: int, dropout: float, random: Array, kept: Array, count: int
 ) -> np.int64:
     """Adds `features[first:last]` to `kept[:count]`, less -1s and a random share.
@@ -64,8 +66,13 @@ def thin(
     """
     state, limit, at = random[0], np.uint64(dropout * 2.0**32), np.uint64(count)
     for i in range(np.uint64(first), np.uint64(last)):
-        state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        state = state * _MULTIPLIER + _INCREMENT
         kept[at] = features[i]
         at += np.uint64((state >> np.uint64(32) >= limit) & (features[i] >= 0))
     random[0] = state
     return np.int64(at)
+
+
+def random_state(random: np.random.Generator) -> Array:
+    """A state for `drop_out`."""
+    return random.integers(2**63, size=1, dtype=np.uint64)

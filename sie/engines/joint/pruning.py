@@ -14,16 +14,16 @@ _NEGLIGIBLE = 0.04
 
 
 def without_rare(
-    instances: Instances, index: KeyIndex, sieve: Screen
+    instances: Instances, index: KeyIndex, screen: Screen
 ) -> tuple[Instances, Array, Screen]:
     """Drops unused features, and those that join words and are seen once. Also returns the keys."""
-    counts, words = _counts(instances.features, len(index)), len(sieve.weights)
-    weights = np.pad(sieve.weights, (0, len(index) - words))
+    counts, words = _counts(instances.features, len(index)), len(screen.weights)
+    weights = np.pad(screen.weights, (0, len(index) - words))
     counts[:words] *= 2
     kept = (counts > 1) | (abs(weights) > _NEGLIGIBLE)
     size = _renumber(instances.offsets, instances.features, np.where(kept, kept.cumsum() - 1, -1))
     instances = instances._replace(features=instances.features[:size])
-    return instances, index.keys[kept], sieve._replace(weights=weights[kept])
+    return instances, index.keys[kept], screen._replace(weights=weights[kept])
 
 
 def compacted(engine: Joint) -> Joint:

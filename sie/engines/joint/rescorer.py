@@ -9,129 +9,187 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie.engines.joint.candidates import VOICES, Candidates
+from sie.engines.joint.candidates import Candidates
+from sie.engines.joint.context import SOURCES, TOPIC
 from sie.engines.joint.dense import PLACES, add_scores, pool, step_down
-from sie.engines.joint.linear import LIMIT, descend, thin, total
-from sie.kernels.jit import Array, float_kernel
+from sie.engines.joint.linear import LIMIT, adagrad_step, drop_out, random_state, row_sum
+from sie.kernels.jit import Array, float_kernel, inline
 from sie.kernels.simd import LANES, aligned_zeros, padded, save, spread
+from sie.support.parallel import in_steps
 
-TIES = 4 + 3 * VOICES
-"""Weights that all labels share: on the lattice's own probabilities, and three on each voice."""
-_EPOCHS, _RATE, _TIE_RATE, _DROPOUT = 3, 0.06, 0.25, 0.3
-_DENSE_RATE = 8.0
-_NO_GOLD, _NO_RANDOM = np.empty(0, np.int64), np.zeros(1, np.uint64)
+# The inputs that have one weight for all labels. These differ by label: the log of its share of
+# the span's probability, its probability, and each source's vote for it.
+LOG_SHARE, CHANCE, VOTES = range(3)
+_BY_LABEL = VOTES + SOURCES
+# These do not: 1, the log odds of an entity, and for each source how far it finds any entity and
+# whether it is there at all.
+ONE, LOG_ODDS, SUPPORT, PRESENCE = range(4)
+_COMMON = SUPPORT + 2 * SOURCES
+SHARED = _BY_LABEL + _COMMON
+
+_LEAST = 1e-4  # The floor of a probability under a logarithm.
+_PRIOR = 0.5  # Votes for nothing, so that one weak voter counts for little.
+_EPOCHS, _RATE, _SHARED_RATE, _DENSE_RATE, _DROPOUT = 3, 0.06, 0.25, 8.0, 0.3
+_BY_ENTITY = 0.5  # As in `learner`.
+_FIRST_DENSE_SQUARE = 100.0
+_EACH_PLACE = tuple(range(PLACES))
 
 
 class Rescorer(NamedTuple):
-    """float32 `weights` [features, labels padded], `ties` [TIES] and `dense`; 0 changes nothing."""
+    """float32 `weights` [features, labels padded], `shared` [SHARED] and `dense`.
+
+    With all of them 0, the lattice's probabilities come out as they went in.
+    """
 
     weights: Array
-    ties: Array
+    shared: Array
     dense: Array
 
     @classmethod
     def blank(cls, size: int, labels: int, width: int) -> "Rescorer":
         dense = np.zeros((PLACES, labels, width), np.float32)
-        return cls(aligned_zeros(size, padded(labels)), np.zeros(TIES, np.float32), dense)
+        return cls(aligned_zeros(size, padded(labels)), np.zeros(SHARED, np.float32), dense)
 
     def chances(self, spans: Candidates) -> Array:
         """float32 [spans, labels]."""
-        return _pass(*self, self.ties, *spans[2:], _NO_GOLD, _NO_GOLD, _NO_RANDOM)
+        return _rescored(self, spans)
 
     def learn(self, spans: Candidates, gold: Array, random: np.random.Generator) -> None:
         """`gold` has each span's label, or -1."""
-        squares = np.ones(len(self.weights) + TIES + 1, np.float32)
-        squares[-1] = 100  # the dense term's
-        state = random.integers(2**63, size=1, dtype=np.uint64)
+        optimiser = _Optimiser(
+            np.ones(len(self.weights), np.float32),
+            np.ones(SHARED, np.float32),
+            np.full(1, _FIRST_DENSE_SQUARE, np.float32),
+            random_state(random),
+        )
         for _ in range(_EPOCHS):
-            _pass(*self, squares, *spans[2:], gold, random.permutation(len(gold)), state)
+            for order in in_steps(random.permutation(len(gold))):
+                _learn(self, optimiser, spans, gold, order)
+
+
+class _Optimiser(NamedTuple):
+    """AdaGrad's sums of squared gradients, and the state of `drop_out`."""
+
+    squares: Array
+    shared_squares: Array
+    dense_square: Array
+    random: Array
+
+
+class _Inputs(NamedTuple):
+    """One span's inputs, and the `chances` of its labels that follow from them."""
+
+    active: Array
+    by_label: Array
+    common: Array
+    pooled: Array
+    chances: Array
+
+
+@inline
+def _room_for(spans: Candidates, width: int) -> _Inputs:
+    return _Inputs(
+        np.empty(spans.features.shape[1] + 1, np.int32),
+        np.empty((_BY_LABEL, spans.chances.shape[1]), np.float32),
+        np.empty(_COMMON, np.float32),
+        np.empty((PLACES, spans.vectors.shape[1]), np.float32),
+        np.empty(width, np.float32),
+    )
+
+
+@inline
+def _read_shared(spans: Candidates, span: int, by_label: Array, common: Array) -> None:
+    chances, (votes, offsets, voters) = spans.chances, spans.context
+    labels, entity = chances.shape[1], np.float32(0)
+    for label in range(labels):
+        entity += chances[span, label]
+    common[ONE], common[LOG_ODDS] = 1, np.log(entity / max(float(1 - entity), _LEAST))
+    for label in range(labels):
+        by_label[LOG_SHARE, label] = np.log(max(chances[span, label], np.float32(_LEAST)) / entity)
+        by_label[CHANCE, label] = chances[span, label]
+    for source in range(SOURCES):
+        first, last = offsets[span * SOURCES + source], offsets[span * SOURCES + source + 1]
+        row, cast = VOTES + source, np.float32(0)
+        for label in range(labels):
+            vote = np.float32(0)
+            for j in range(np.uint64(first), np.uint64(last)):
+                vote += votes[np.uint64(voters[j]), label]
+            by_label[row, label] = vote
+            cast += vote
+        for label in range(labels):
+            by_label[row, label] = (by_label[row, label] - cast / labels) / (cast + _PRIOR)
+        places = cast if source == TOPIC else last - first
+        common[SUPPORT + 2 * source] = cast / (places + _PRIOR)
+        common[PRESENCE + 2 * source] = (last - first) / (last - first + _PRIOR)
+
+
+@inline
+def _score(
+    rescorer: Rescorer, spans: Candidates, span: int, dropout: float, random: Array, inputs: _Inputs
+) -> int:
+    """Fills `inputs` for a span. Returns how many of its features are active."""
+    weights, shared, dense = rescorer
+    active, by_label, common, pooled, scores = inputs
+    labels, size = by_label.shape[1], spans.features.shape[1]
+    count = drop_out(spans.features[span], 0, size, dropout, random, active, 0)
+    for lane in range(0, len(scores), LANES):
+        save(scores, lane, row_sum(weights, active, 0, count, lane) * spread(1 / (1 - dropout)))
+    if len(spans.vectors):
+        pool(spans.vectors, spans.ids, spans.stretches[span], pooled)
+        for place in range(PLACES):
+            add_scores(dense, place, pooled, place, scores)
+    _read_shared(spans, span, by_label, common)
+    entity, whole = common[LOG_ODDS], 1.0
+    for j in range(_COMMON):
+        entity += shared[_BY_LABEL + j] * common[j]
+    for label in range(labels):
+        score = entity + by_label[LOG_SHARE, label] + scores[label]
+        for j in range(_BY_LABEL):
+            score += shared[j] * by_label[j, label]
+        scores[label] = np.exp(np.float32(min(score, LIMIT)))
+        whole += scores[label]
+    for label in range(labels):
+        scores[label] /= whole
+    return count
 
 
 @float_kernel
-def _pass(
-    weights: Array,
-    ties: Array,
-    dense: Array,
-    squares: Array,
-    chances: Array,
-    features: Array,
-    votes: Array,
-    offsets: Array,
-    voters: Array,
-    vectors: Array,
-    ids: Array,
-    stretches: Array,
-    gold: Array,
-    order: Array,
-    random: Array,
-) -> Array:
-    """Scores every span. With `gold` labels, it visits them in `order` and learns from each."""
-    count, labels = chances.shape
-    learning, width = len(gold) > 0, weights.shape[1]
-    dropout = _DROPOUT if learning else 0.0
-    rescored = np.empty((count, labels), np.float32)
-    # The first 2 + VOICES inputs differ by label; the rest are the same for all.
-    own, common = np.empty((2 + VOICES, labels), np.float32), np.empty(2 + 2 * VOICES, np.float32)
-    scores, step = np.empty(width, np.float32), np.zeros(width, np.float32)
-    active = np.empty(features.shape[1] + 1, np.int32)
-    pooled = np.empty((PLACES, vectors.shape[1]), np.float32)
-    for turn in range(count):
-        i = order[turn] if learning else turn
-        present = thin(features[i], 0, features.shape[1], dropout, random, active, 0)
-        for lane in range(0, width, LANES):
-            save(scores, lane, total(weights, active, 0, present, lane) * spread(1 / (1 - dropout)))
-        if len(vectors):
-            pool(vectors, ids, stretches[i], pooled)
-            for place in range(PLACES):
-                add_scores(dense, place, pooled, place, scores)
-        entity = np.float32(0)
+def _rescored(rescorer: Rescorer, spans: Candidates) -> Array:
+    inputs, random = _room_for(spans, rescorer.weights.shape[1]), np.empty(1, np.uint64)
+    found, chances = np.empty(spans.chances.shape, np.float32), inputs.chances
+    for span in range(len(found)):
+        _score(rescorer, spans, span, 0.0, random, inputs)
+        for label in range(found.shape[1]):
+            found[span, label] = chances[label]
+    return found
+
+
+@float_kernel
+def _learn(
+    rescorer: Rescorer, optimiser: _Optimiser, spans: Candidates, gold: Array, order: Array
+) -> None:
+    """An AdaGrad step on the log loss of each span in `order`."""
+    weights, shared, dense = rescorer
+    squares, shared_squares, dense_square, random = optimiser
+    inputs = _room_for(spans, weights.shape[1])
+    active, by_label, common, pooled, chances = inputs
+    labels, step = by_label.shape[1], np.zeros(weights.shape[1], np.float32)
+    for span in order:
+        count = _score(rescorer, spans, span, _DROPOUT, random, inputs)
+        square = entity = np.float32(0)
         for label in range(labels):
-            entity += chances[i, label]
-        common[0], common[1] = 1, np.log(entity / max(float(1 - entity), 1e-4))
-        for label in range(labels):
-            own[0, label] = np.log(max(chances[i, label], np.float32(1e-4)) / entity)
-            own[1, label] = chances[i, label]
-        for voice in range(VOICES):
-            first, last = offsets[i * VOICES + voice], offsets[i * VOICES + voice + 1]
-            heard = np.float32(0)
-            for label in range(labels):
-                vote = np.float32(0)
-                for j in range(np.uint64(first), np.uint64(last)):
-                    vote += votes[np.uint64(voters[j]), label]
-                own[2 + voice, label] = vote
-                heard += vote
-            for label in range(labels):
-                own[2 + voice, label] = (own[2 + voice, label] - heard / labels) / (heard + 0.5)
-            places = last - first if voice < VOICES - 1 else heard
-            common[2 + 2 * voice] = heard / (places + 0.5)
-            common[3 + 2 * voice] = (last - first) / (last - first + 0.5)
-        shared, whole = common[1], 1.0
-        for j in range(len(common)):
-            shared += ties[len(own) + j] * common[j]
-        for label in range(labels):
-            score = shared + own[0, label] + scores[label]
-            for j in range(len(own)):
-                score += ties[j] * own[j, label]
-            scores[label] = np.exp(np.float32(min(score, LIMIT)))
-            whole += scores[label]
-        for label in range(labels):
-            rescored[i, label] = scores[label] / whole
-        if not learning:
-            continue
-        square = inside = np.float32(0)
-        for label in range(labels):
-            step[label] = rescored[i, label] - (gold[i] == label)
+            step[label] = chances[label] - (gold[span] == label)
             square += step[label] * step[label]
-            inside += step[label]
-        for j in range(TIES):
+            entity += step[label]
+        for j in range(SHARED):
             slope = np.float32(0)
             for label in range(labels):
-                slope += step[label] * (own[j, label] if j < len(own) else common[j - len(own)])
-            squares[len(weights) + j] += slope * slope
-            ties[j] -= _TIE_RATE * slope / np.sqrt(squares[len(weights) + j])
+                value = by_label[j, label] if j < _BY_LABEL else common[j - _BY_LABEL]
+                slope += step[label] * value
+            shared_squares[j] += slope * slope
+            shared[j] -= _SHARED_RATE * slope / np.sqrt(shared_squares[j])
         for label in range(labels):
-            step[label] = _RATE * (step[label] + inside / 2)
-        descend(weights, squares, active, 0, present, step, square + inside * inside)
-        squares[-1] += square
-        step_down(dense, pooled, (0, 1, 2), step, _DENSE_RATE / np.sqrt(squares[-1]))
-    return rescored
+            step[label] = _RATE * (step[label] + _BY_ENTITY * entity)
+        adagrad_step(weights, squares, active, 0, count, step, square + entity * entity)
+        dense_square[0] += square
+        step_down(dense, pooled, _EACH_PLACE, step, _DENSE_RATE / np.sqrt(dense_square[0]))

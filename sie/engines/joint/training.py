@@ -12,7 +12,7 @@ from sie.engines.joint import learner, screen
 from sie.engines.joint.candidates import describe
 from sie.engines.joint.engine import Joint, decide
 from sie.engines.joint.features import Extractor, Instances, Reading
-from sie.engines.joint.lattice import Lattice
+from sie.engines.joint.lattice import Lattice, Proposals
 from sie.engines.joint.options import Options
 from sie.engines.joint.pruning import compacted, without_rare
 from sie.engines.joint.rescorer import Rescorer
@@ -46,21 +46,25 @@ def train(data: Examples, settings: Settings, dev: Examples | None = None) -> Jo
     kept, stopped = screen.stop_list(tokens, positive, fold, metric, epsilon, settings.cross_fit)
     share = 0.0 if settings.filter == "none" else options.screen
     shifts = extractor.screen_shifts
-    sieve, kept = screen.learn(reading, shifts, len(index), positive, fold, kept, share, random)
-    sieve.weights[reading.word_rows[:-1, 0][stopped]] = screen.STOP
+    learnt_screen, kept = screen.learn(
+        reading, shifts, len(index), screen.Task(positive, fold, kept), share, random
+    )
+    learnt_screen.weights[reading.word_rows[:-1, 0][stopped]] = screen.STOP
     at = _whole_entities(kept | (reading.listed > 0), spans)
 
     instances = extractor.instances(reading, at, index.add)
-    instances, keys, sieve = without_rare(instances, index, sieve)
+    instances, keys, learnt_screen = without_rare(instances, index, learnt_screen)
     del index
     shape, half = (len(keys), len(spans.labels)), block[at[instances.runs[:-1]]] % 2
     if len(spans) < _FEWEST_TO_RESCORE:
         half[:] = 0
-    lattice, proposals = _lattices(instances, gold[at], half, shape, options, settings, random)
+    lattice, proposals = _lattices(
+        instances, learner.Targets(gold[at]), half, shape, options, settings, random
+    )
     del instances
     span_index, rescorer, threshold = _second_pass(reading, proposals, spans, random)
     threshold = threshold if options.threshold is None else options.threshold
-    parts = (KeyIndex(keys), sieve, lattice, span_index, rescorer)
+    parts = (KeyIndex(keys), learnt_screen, lattice, span_index, rescorer)
     engine = compacted(Joint(spans.labels, extractor, *parts, threshold))
     progress.report(_TASK, _STEPS, _STEPS)
     return engine
@@ -68,7 +72,7 @@ def train(data: Examples, settings: Settings, dev: Examples | None = None) -> Jo
 
 def _lattices(
     instances: Instances,
-    gold: Array,
+    targets: learner.Targets,
     half: Array,
     shape: tuple[int, int],
     options: Options,
@@ -81,7 +85,7 @@ def _lattices(
 
     def work(held_out: int) -> Any:
         chosen = np.flatnonzero(half != held_out)
-        lattice = learner.learn(instances, chosen, gold, shape, options, streams[held_out])
+        lattice = learner.learn(instances, chosen, targets, shape, options, streams[held_out])
         progress.report(_TASK, next(finished), _STEPS)
         if held_out < 0:
             return lattice
@@ -118,12 +122,12 @@ def _second_pass(
         return index, Rescorer.blank(0, len(gold.labels), width), 0.35
     start, end, chances = map(np.concatenate, zip(*proposals, strict=True))
     order = np.argsort(start, kind="stable")
-    spans = describe(reading, start[order], end[order], chances[order], index.add)
+    spans = describe(reading, Proposals(start[order], end[order], chances[order]), index.add)
     nearest = np.searchsorted(gold.start, spans.start).clip(max=len(gold) - 1)
     right = (gold.start[nearest] == spans.start) & (gold.end[nearest] == spans.end)
     rescorer = Rescorer.blank(len(index), len(gold.labels), width)
     rescorer.learn(spans, np.where(right, gold.label[nearest], np.int64(-1)), random)
     # With calibrated confidence, F1 peaks at a threshold of half that F1. On development data it
     # peaks a little lower.
-    f1 = score_spans(gold, decide(*spans[:3], gold.labels, 0.35)).micro.f1 / 100
+    f1 = score_spans(gold, decide(Proposals(*spans[:3]), gold.labels, 0.35)).micro.f1 / 100
     return index, rescorer, float(np.clip(0.45 * f1, 0.2, 0.4))
