@@ -30,5 +30,13 @@ def _hash_tokeniser_rules(model: store.State) -> None:
     rules["words"] = word_roles(*(rules.pop(name) for name in lists)).state()
 
 
-_STEPS: dict[int, list[Callable[[store.State], None]]] = {1: [_hash_tokeniser_rules]}
+def _rename_shared_weights(model: store.State) -> None:
+    store.expect(model, engine=dict)
+    if "ties" in model["engine"]:
+        model["engine"]["shared"] = model["engine"].pop("ties")
+
+
+_STEPS: dict[int, list[Callable[[store.State], None]]] = {
+    1: [_hash_tokeniser_rules, _rename_shared_weights]
+}
 """What takes a model from each version to the next."""

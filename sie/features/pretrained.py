@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -53,13 +53,19 @@ def needing(extra: str, name: str) -> Iterator[None]:
 class Pretrained:
     """A model's files. Those on the hub are downloaded when first needed, all from one commit."""
 
-    def __init__(self, name: str) -> None:
-        self.name, self.on_hub = name, is_on_hub(name)
+    def __init__(self, name: str, extra: str = "encoder") -> None:
+        """`extra` is the one to install, should a package be missing."""
+        self.name, self.extra, self.on_hub = name, extra, is_on_hub(name)
 
     @cached_property
     def revision(self) -> str:
         if self.on_hub:
-            return self._download("config.json", None).parent.name
+            try:
+                return self._download("config.json", None).parent.name
+            except SieError as error:
+                with suppress(SieError):  # A static sentence-transformers model has only this.
+                    return self._download("modules.json", None).parent.name
+                raise error from None
         path = Path(self.name).resolve()
         found = [*path.glob("*"), *path.glob("*/*")] if path.is_dir() else [path]
         states = [(str(file), file.stat()) for file in sorted(found) if file.is_file()]
@@ -67,7 +73,7 @@ class Pretrained:
         return hashlib.sha256(repr(stamps).encode()).hexdigest()
 
     def _download(self, file: str, commit: str | None) -> Path:
-        with needing("encoder", self.name):
+        with needing(self.extra, self.name):
             from huggingface_hub import errors, hf_hub_download
         try:
             return Path(hf_hub_download(self.name, file, revision=commit))
@@ -133,11 +139,14 @@ class Pretrained:
                 merges = str(self.file(folder + "merges.txt") or "merges.txt")
                 pairs = implementations.ByteLevelBPETokenizer(str(path), merges)
                 tokeniser = tokenizers.Tokenizer.from_str(pairs.to_str())
-                marks = [(mark, tokeniser.token_to_id(mark)) for mark in ("</s>", "<s>")]
-                tokeniser.post_processor = processors.RobertaProcessing(*marks)
+                last, first = ((mark, tokeniser.get_vocab()[mark]) for mark in ("</s>", "<s>"))
+                tokeniser.post_processor = processors.RobertaProcessing(last, first)
         tokeniser.no_padding()
         tokeniser.no_truncation()
         return tokeniser
+
+    def has_tensors(self) -> bool:
+        return self.file(_WEIGHTS, _SHARDS) is not None
 
     def tensors(self, folder: str = "") -> "Tensors":
         if whole := self.file(folder + _WEIGHTS):

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie.engines.joint.evidence import MENTIONS, REACH, chain
 from sie.engines.joint.features import Reading
 from sie.engines.joint.lattice import Proposals
-from sie.engines.joint.span_features import BRACKET, SHORT_END, next_definition
+from sie.engines.joint.span_features import next_definition
+from sie.features.abbreviations import BRACKET, SHORT_END
+from sie.features.document import MENTIONS, NEXT, PREVIOUS, REACH, chain
 from sie.kernels.hashing import KeyIndex
 from sie.kernels.jit import Array, float_kernel, inline, kernel
 
@@ -26,8 +27,8 @@ SOURCES = 10
 ) = range(SOURCES)
 NEARBY = 150
 """Tokens on each side whose entities give a span's topic."""
-_SIDES = 2
-_MOST_VOTERS = 3 * _SIDES * MENTIONS + SOURCES  # The first three sources have many each.
+_SIDES = (PREVIOUS, NEXT)
+_MOST_VOTERS = 3 * len(_SIDES) * MENTIONS + SOURCES  # The first three sources have many each.
 _FIRST_SPAN = 1  # Row 0 of the votes is for the tokens that no span covers.
 
 
@@ -110,7 +111,7 @@ def _add_mentions(
     head: int, as_written: bool, ids: Array, linked: Array, rows: Array, voters: Array, count: int
 ) -> int:
     """Appends the `rows` of the other mentions of a token to `voters[:count]`."""
-    for side in range(_SIDES):
+    for side in _SIDES:
         other = linked[head, side]
         for _ in range(MENTIONS):
             if other < 0:
@@ -124,7 +125,7 @@ def _add_mentions(
 @inline
 def _add_phrases(span: int, phrases: Array, voters: Array, count: int) -> int:
     """Appends the rows of the other spans with the same words to `voters[:count]`."""
-    for side in range(_SIDES):
+    for side in _SIDES:
         other = phrases[span, side]
         for _ in range(MENTIONS):
             if other < 0:
@@ -145,7 +146,7 @@ def _voters(spans: Proposals, ids: Array, sentences: Array, links: _Links) -> tu
     long_form = np.empty(len(starts), np.int64)  # its last token, which later mentions inherit
     offsets[0] = sentence = cursor = count = 0
     for span in range(len(starts)):
-        start, end, earlier = starts[span], ends[span], phrases[span, 0]
+        start, end, earlier = starts[span], ends[span], phrases[span, PREVIOUS]
         while sentences[sentence + 1] <= start:
             sentence += 1
         long_form[span], short_form = long_form[earlier] if earlier >= 0 else -1, -1

@@ -65,7 +65,7 @@ class Joint:
             "dense": self.lattice.dense,
             "span_keys": self.span_index.keys,
             "span_weights": _packed(self.rescorer.weights, labels),
-            "ties": self.rescorer.shared,
+            "shared": self.rescorer.shared,
             "span_dense": self.rescorer.dense,
             "threshold": self.threshold,
         }
@@ -97,7 +97,9 @@ def _best(chances: Array, least: float) -> tuple[Array, Array, Array]:
 
 
 def restore(state: store.State) -> Joint:
-    labels = tuple(map(str, state["labels"]))
+    store.expect(state, labels=list[str], extractor=dict, screen=dict, threshold=float)
+    store.expect(state["screen"], threshold=float)
+    labels = tuple(state["labels"])
     store.require(labels)
     index = KeyIndex(store.array(state["keys"], np.uint64, None))
     span_index = KeyIndex(store.array(state["span_keys"], np.uint64, None))
@@ -116,7 +118,7 @@ def restore(state: store.State) -> Joint:
         span_index,
         Rescorer(
             _unpacked(state["span_weights"], len(span_index), len(labels)),
-            store.array(state["ties"], np.float32, SHARED),
+            store.array(state["shared"], np.float32, SHARED),
             store.array(state["span_dense"], np.float32, PLACES, len(labels), width),
         ),
         float(state["threshold"]),

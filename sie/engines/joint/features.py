@@ -119,10 +119,11 @@ class Extractor:
         known = evidence(tokens, at, table[:, FOLDED].copy(), reading.linked, reading.defined)
         known[:, -1] = reading.listed
         token_rows = number(self._token.keys(tokens, at, table, known))
-        rows = (reading.word_rows, self._word.shifts, token_rows)
-        places = (tokens.words.ids, tokens.sentences, at)
-        window = windows(*places, len(table)) if self.vectors else _NO_WINDOW
-        offsets, features, runs = _gather(*rows, *places)
+        ids, sentences = tokens.words.ids, tokens.sentences
+        window = windows(ids, sentences, at, len(table)) if self.vectors else _NO_WINDOW
+        offsets, features, runs = _gather(
+            reading.word_rows, self._word.shifts, token_rows, ids, sentences, at
+        )
         return Instances(at, offsets, features, runs, reading.vectors, window)
 
     def state(self) -> store.State:
@@ -134,7 +135,11 @@ class Extractor:
 
     @classmethod
     def restore(cls, state: store.State) -> "Extractor":
+        names = list[str]
+        store.expect(state, templates=tuple[names, names, names])
+        store.expect(state, gazetteer=dict | None, vectors=dict | None)
         screen, word, token = state["templates"]
+        store.require({*screen, *word} <= {*SCREEN, *WORD} and {*token} <= {*TOKEN, *LISTED})
         gazetteer = Gazetteer.restore(state["gazetteer"]) if state["gazetteer"] else None
         vectors = Vectors.restore(state["vectors"]) if state["vectors"] else None
         return cls(screen, word, token, gazetteer, vectors)

@@ -140,16 +140,16 @@ def _kept(screen: Screen, words: _Words, listed: Array) -> Array:
     for word in range(len(word_rows)):
         for i in range(len(shifts)):
             if word_rows[word, i] >= 0:
-                place = np.uint64(shifts[i] + SCREEN_REACH)
-                sums[word, place] += weights[np.uint64(word_rows[word, i])]
+                column = np.uint64(shifts[i] + SCREEN_REACH)
+                sums[word, column] += weights[np.uint64(word_rows[word, i])]
     kept, count = np.empty(len(ids) + 1, np.int64), 0
     for sentence in range(len(sentences) - 1):
         first, last = sentences[sentence], sentences[sentence + 1]
         for token in range(first, last):
             score = np.float32(0)
             for place in range(places):
-                word = word_at(ids, token + place - SCREEN_REACH, first, last, outside)
-                score += sums[word, place]
+                row = word_at(ids, token + place - SCREEN_REACH, first, last, outside)
+                score += sums[row, place]
             kept[count] = token
             count += (score >= threshold) | (listed[token] != 0)
     return kept[:count]

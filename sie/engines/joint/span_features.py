@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie.engines.joint.abbreviations import sign
 from sie.engines.joint.features import FOLDED, LOWER, SHAPE, SUFFIX, Reading
 from sie.engines.joint.lattice import Proposals
+from sie.features.abbreviations import BRACKET, LONG_START, SHORT_END, sign
 from sie.features.templates import EDGE
 from sie.kernels.codes import CLOSE_BRACKET, DOUBLE_QUOTE, OPEN_BRACKET
 from sie.kernels.hashing import START, mix
@@ -39,7 +39,6 @@ RIGHT_BAG = LEFT_BAG + _BAG
 INNER_BAG = RIGHT_BAG + _BAG
 FEATURES = INNER_BAG + _INNER_BAG
 _LONGEST = 8
-LONG_START, BRACKET, SHORT_END = range(3)
 
 
 class _Text(NamedTuple):

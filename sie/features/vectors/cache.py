@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from platformdirs import user_cache_path
 
 from sie.data.vocabulary import Column
 from sie.errors import SieError
+from sie.features.pretrained import Pretrained
 from sie.features.vectors import sources
 from sie.features.vectors.table import Vectors
 from sie.kernels.hashing import KeyIndex
@@ -20,22 +20,17 @@ log = logging.getLogger(__name__)
 
 WIDTH = 128
 _WHITENING = 0.6
-_SUFFIXES = (".txt", ".vec", ".gz", ".bin")
 
 
 def load_vectors(name: str) -> Vectors:
     """From a word2vec text file, a model's folder, or a Hugging Face name."""
-    source = Path(name)
-    # A mistyped path must not be sent to the hub as a model's name.
-    is_path = source.suffix.lower() in _SUFFIXES or not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", name)
-    if not source.exists() and is_path:
-        raise SieError(f"{name}: There is no such file or folder of vectors. Check the path.")
-    cached = user_cache_path("sie") / "vectors" / _fingerprint(name)
+    source, model = Path(name), Pretrained(name, "vectors")
+    cached = user_cache_path("sie") / "vectors" / _fingerprint(model)
     with suppress(OSError, SieError):
         return store.load(cached, "vectors", Vectors.restore)
     log.info(f"Preparing the vectors of {name}. This is done once.")
     vectors = reduce(
-        sources.read_word2vec(source) if source.is_file() else sources.read_pretrained(name)
+        sources.read_word2vec(source) if source.is_file() else sources.read_pretrained(model)
     )
     with suppress(OSError):
         store.save(cached, vectors.state(), "vectors")
@@ -58,11 +53,7 @@ def reduce(embeddings: sources.Embeddings) -> Vectors:
     return Vectors(KeyIndex(pieces.vocabulary.keys), rows, embeddings.letters, embeddings.split)
 
 
-def _fingerprint(name: str) -> str:
-    """Changes with the local files, and with the code that reads and reduces them."""
-    source = Path(name)
-    files = sorted(source.iterdir()) if source.is_dir() else [source]
-    stats = [(str(file.resolve()), file.stat()) for file in files if file.is_file()]
-    stamps = [(path, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for path, stat in stats]
+def _fingerprint(model: Pretrained) -> str:
+    """Changes with the model, and with the code that reads and reduces it."""
     code = [Path(file).read_text("utf-8") for file in (__file__, sources.__file__)]
-    return hashlib.sha256(repr((stamps or name, code)).encode()).hexdigest()[:32]
+    return hashlib.sha256(repr((model.revision, code)).encode()).hexdigest()[:32]

@@ -1,11 +1,13 @@
 """Gives any word a vector, from the pieces that a pretrained model has vectors for."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from sie.data.vocabulary import Vocabulary
 from sie.kernels.characters import KINDS, LOWER_CASE, UNCASED, describe
+from sie.kernels.codes import BLANK
 from sie.kernels.hashing import START, KeyIndex, absorb, mix, probe
 from sie.kernels.jit import Array, float_kernel, inline
 from sie.support import store
@@ -38,14 +40,15 @@ class Vectors:
         pieces, the less the pretrained model knows of it.
         """
         describe(words.chars)
-        table = (self.index.slots, self.rows, self.letters, self.split)
-        return _vectors(words.chars, words.offsets, KINDS, LOWER_CASE, *table)
+        table = _Table(self.index.slots, self.rows, self.letters, self.split)
+        return _vectors(words.chars, words.offsets, KINDS, LOWER_CASE, table)
 
     def state(self) -> store.State:
         return {**vars(self), "index": self.index.keys}
 
     @classmethod
     def restore(cls, state: store.State) -> "Vectors":
+        store.expect(state, split=bool)
         index = KeyIndex(store.array(state["index"], np.uint64, None))
         rows = store.array(state["rows"], np.int8, len(index), None)
         return cls(
@@ -53,12 +56,21 @@ class Vectors:
         )
 
 
+class _Table(NamedTuple):
+    """A `Vectors` as a kernel takes it."""
+
+    slots: Array
+    rows: Array
+    letters: Array
+    split: bool
+
+
 @inline
 def _longest_piece(
     slots: Array, word: Array, first: int, last: int, starts: bool, states: Array
 ) -> tuple[int, int]:
     """The row and length of the longest piece that `word[first:last]` begins with, or -1 and 1."""
-    states[0] = absorb(START, 32) if starts else START
+    states[0] = absorb(START, BLANK) if starts else START
     for i in range(last - first):
         states[i + 1] = absorb(states[i], word[first + i])
     row, length = -1, last - first + 1
@@ -69,16 +81,8 @@ def _longest_piece(
 
 
 @float_kernel
-def _vectors(
-    chars: Array,
-    offsets: Array,
-    kinds: Array,
-    lower_case: Array,
-    slots: Array,
-    rows: Array,
-    letters: Array,
-    split: bool,
-) -> Array:
+def _vectors(chars: Array, offsets: Array, kinds: Array, lower_case: Array, table: _Table) -> Array:
+    slots, rows, letters, split = table
     vectors = np.zeros((len(offsets), rows.shape[1]), np.float32)
     word, states = np.empty(LONGEST, np.uint32), np.empty(LONGEST + 1, np.uint64)
     for number in range(len(offsets) - 1):

@@ -4,6 +4,8 @@ import shutil
 
 import numpy as np
 import pytest
+from ml_dtypes import bfloat16
+from safetensors.numpy import save_file
 
 import sie
 from sie.data.vocabulary import Column
@@ -79,9 +81,42 @@ def test_a_changed_file_is_read_again(tmp_path):
         assert vectors_of(tmp_path / "v.txt", word).any()
 
 
-def test_a_model_folder_gives_a_word_the_sum_of_its_pieces(tmp_path):
-    pytest.importorskip("tokenizers")
-    save_file = pytest.importorskip("safetensors.numpy").save_file
+def test_a_mistyped_folder_is_not_sent_to_the_hub(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "models").mkdir()
+    with pytest.raises(sie.SieError, match="models/bert: There is no such file"):
+        load_vectors("models/bert")
+
+
+def test_a_word_cut_inside_a_character_is_left_out(tmp_path):
+    (tmp_path / "v.txt").write_bytes(b"caf\xc3 3 0 0\ncaf 1 2 3\nb 3 2 1\n")
+    assert len(load_vectors(str(tmp_path / "v.txt")).rows) == 2
+
+
+@pytest.mark.parametrize("size", [0.5, 0.98])
+def test_a_truncated_gzip_file_is_named(tmp_path, size):
+    data = gzip.compress(word2vec(range(99), np.arange(297).reshape(99, 3)).encode())
+    (tmp_path / "v.gz").write_bytes(data[: int(size * len(data))])
+    with pytest.raises(sie.SieError, match=r"v\.gz: is truncated"):
+        load_vectors(str(tmp_path / "v.gz"))
+
+
+def test_a_long_file_is_cut_only_if_it_is_not_in_alphabetical_order(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("sie.features.vectors.sources.MAX_PIECES", 20)
+    random, words = np.random.default_rng(0), [a + b for a in "abcdef" for b in "uvwxyz"]
+    (tmp_path / "sorted.txt").write_text(word2vec(words, random.normal(size=(36, 3))))
+    assert vectors_of(tmp_path / "sorted.txt", *words).any(axis=1).all()
+    assert "first 20" not in caplog.text
+    random.shuffle(words)
+    (tmp_path / "v.txt").write_text(word2vec(words, random.normal(size=(36, 3))))
+    assert vectors_of(tmp_path / "v.txt", *words).any(axis=1).tolist() == [1] * 20 + [0] * 16
+    assert "first 20" in caplog.text
+
+
+MATRIX = np.random.default_rng(0).integers(-9, 9, (10, 16)).astype(np.float32)
+
+
+def model_folder(folder, tensors, inside=""):
     pieces = ["[UNK]", "a", "cafe", "caf", "##e", "##s", "s", "-", "c", "e"]
     model = {"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##"}
     model |= {"max_input_chars_per_word": 100, "vocab": {p: i for i, p in enumerate(pieces)}}
@@ -94,13 +129,32 @@ def test_a_model_folder_gives_a_word_the_sum_of_its_pieces(tmp_path):
         "decoder": {"type": "WordPiece", "prefix": "##", "cleanup": True},
         "model": model,
     }
-    folder = tmp_path / "model"
-    folder.mkdir()
-    (folder / "tokenizer.json").write_text(json.dumps(description))
+    (folder / inside).mkdir(parents=True)
+    (folder / inside / "tokenizer.json").write_text(json.dumps(description))
+    if tensors:
+        save_file(tensors, folder / inside / "model.safetensors")
+    return str(folder)
+
+
+@pytest.mark.parametrize(
+    ("tensors", "inside"),
+    [
+        ({"bert.embeddings.word_embeddings.weight": MATRIX.astype(bfloat16)}, ""),
+        ({"model.embeddings.tok_embeddings.weight": MATRIX.astype(np.float16)}, ""),
+        ({"embedding.weight": MATRIX}, "0_StaticEmbedding"),
+        ({"embeddings": MATRIX[::-1].copy(), "mapping": np.arange(10)[::-1].copy()}, ""),
+    ],
+)
+def test_each_kind_of_model_gives_the_same_vectors(tmp_path, tensors, inside):
+    plain = model_folder(tmp_path / "plain", {"word_embeddings.weight": MATRIX})
+    other = model_folder(tmp_path / "other", tensors, inside)
+    np.testing.assert_array_equal(load_vectors(other).rows, load_vectors(plain).rows)
+
+
+def test_a_model_folder_gives_a_word_the_sum_of_its_pieces(tmp_path):
     with pytest.raises(sie.SieError, match="model.safetensors"):
-        load_vectors(str(folder))
-    matrix = np.random.default_rng(0).normal(0, 1, (len(pieces), 16)).astype(np.float32)
-    save_file({"embeddings.word_embeddings.weight": matrix}, folder / "model.safetensors")
+        load_vectors(model_folder(tmp_path / "empty", {}))
+    folder = model_folder(tmp_path / "model", {"embeddings.word_embeddings.weight": MATRIX})
     rows = load_vectors(str(folder)).rows.astype(float)
     for word, parts in {"Café": [2], "cafes": [2, 5], "cafe-s": [2, 7, 6]}.items():
         total = rows[parts].sum(axis=0)

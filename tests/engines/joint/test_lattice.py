@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sie.engines.joint import learner
-from sie.engines.joint.lattice import likely_spans
+from sie.engines.joint.features import Instances
+from sie.engines.joint.lattice import Lattice, likely_spans
 from sie.kernels.simd import padded
 
-NOTHING = np.empty((0, 0), np.float32)
+NOTHING, NO_WINDOW = np.empty((0, 0), np.float32), np.empty((0, 3), np.int32)
 
 
 def paths(length, labels):
@@ -32,9 +33,10 @@ def path_score(scores, states):
     return sum(float(scores[t, state - 1]) for t, state in enumerate(states) if state)
 
 
-def one_run(length):
+def one_run(length, vectors=NOTHING, window=NO_WINDOW):
     """Token t has feature t alone."""
-    return np.arange(length + 1), np.arange(length, dtype=np.int32), np.array([0, length])
+    features = np.arange(length + 1), np.arange(length, dtype=np.int32)
+    return Instances(np.arange(length), *features, np.array([0, length]), vectors, window)
 
 
 def random_scores(seed, length, labels, spread):
@@ -52,7 +54,7 @@ def test_span_probabilities_equal_those_by_enumeration(seed, length, labels, spr
         whole += (weight := np.exp(path_score(scores, states)))
         for span in spans:
             expected[span] += weight
-    edges, chances = likely_spans(scores, NOTHING, *one_run(length), np.arange(1), labels, 1e-4)
+    edges, chances = likely_spans(scores, NOTHING, one_run(length), np.arange(1), labels, 1e-4)
     found = np.zeros_like(expected)
     found[edges[:, 0], edges[:, 1]] = chances
     np.testing.assert_allclose(found, expected / whole, atol=3e-4)
@@ -88,9 +90,12 @@ def test_a_step_follows_the_gradient_by_finite_differences(gold):
 
     # With a huge AdaGrad history the step size is a constant, here 1 for the sparse weights.
     moved, moved_dense = weights.copy(), dense.copy()
-    squares = np.array([1e8] * length + [1e8 * learner.DENSE_RATE**2], np.float32)
-    data = (*one_run(length), vectors, window, np.arange(1), np.array(gold, np.int32))
-    learner.run_epoch(moved, moved_dense, squares, *data, np.ones(1, np.uint64), 1e4, 0.0)
+    squares = np.full(length, 1e8, np.float32), np.full(1, 1e8 * learner.DENSE_RATE**2, np.float32)
+    optimiser = learner.Optimiser(*squares, np.ones(1, np.uint64), 1e4, 0.0)
+    data = one_run(length, vectors, window), learner.Targets(np.array(gold, np.int32))
+    extra = np.zeros_like(weights)
+    learner.learn_runs(Lattice(moved, moved_dense), optimiser, *data, np.arange(1), extra)
+    np.testing.assert_allclose(extra, slopes(0), atol=1e-3)
     same_label = np.kron(np.eye(labels), np.ones((4, 4)))
     sharing = np.eye(8) + learner.BY_LABEL * same_label + learner.BY_ENTITY
     np.testing.assert_allclose(weights - moved, slopes(0) @ sharing, atol=2e-3)
@@ -99,6 +104,6 @@ def test_a_step_follows_the_gradient_by_finite_differences(gold):
 
 def test_extreme_scores_over_a_long_run_stay_finite():
     scores = random_scores(0, 20_000, 2, 100.0)
-    edges, chances = likely_spans(scores, NOTHING, *one_run(20_000), np.arange(1), 2, 0.02)
+    edges, chances = likely_spans(scores, NOTHING, one_run(20_000), np.arange(1), 2, 0.02)
     assert len(edges) > 1000
     assert ((chances >= 0) & (chances <= 1.001)).all()

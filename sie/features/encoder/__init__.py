@@ -1,0 +1,1 @@
+"""A frozen transformer that gives each token a vector in its context, in int8 on ONNX Runtime."""
