@@ -64,7 +64,9 @@ def test_the_file_is_a_json_manifest_and_plain_arrays(saved):
         assert np.load(archive.open(name), allow_pickle=False).dtype.kind in "biuf"
 
 
-@pytest.mark.parametrize("name", ["keys", "weights", "span_keys", "span_weights", "ties", "dense"])
+@pytest.mark.parametrize(
+    "name", ["keys", "weights", "span_keys", "span_weights", "shared", "dense"]
+)
 def test_arrays_that_do_not_fit_are_refused_despite_a_right_checksum(model, tmp_path, name):
     state = model.state()
     state["engine"][name] = state["engine"][name][:-1]
