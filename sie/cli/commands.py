@@ -22,7 +22,7 @@ from sie.cli.options import (
     option,
     with_groups,
 )
-from sie.cli.outputs import STANDARD, check_output
+from sie.cli.outputs import STANDARD, Overwrite, check_output
 from sie.cli.tables import print_json, print_scores, print_table
 from sie.errors import SieError
 
@@ -75,6 +75,7 @@ def tag(
     threads: Annotated[
         int | None, option("N", "Threads to use [every core, up to 8].", min=1)
     ] = None,
+    overwrite: Overwrite = False,
     *,
     reading: Reading,
 ) -> None:
@@ -96,7 +97,7 @@ def tag(
         end_progress()
     if output == "-" and sys.stdout.isatty():
         end_progress()
-    with formats.writer(output, to) as writer:
+    with formats.writer(output, to, overwrite=overwrite) as writer:
         if most_uncertain:
             from sie import uncertainty
 
@@ -181,15 +182,20 @@ def convert(
     input: Annotated[Path, argument("INPUT", "A file or folder, or - for standard input.")],
     output: Annotated[str, argument("OUTPUT", "A file, a folder for brat, or -.")],
     to: To = None,
+    overwrite: Overwrite = False,
     *,
     reading: Reading,
 ) -> None:
     """Write annotations in another format."""
     check_output(Path(output), [input], folder_allowed=True)
     from sie import formats
+    from sie.formats.provenance import are_predictions
 
-    with formats.writer(output, to) as writer:
-        writer.put(writer.render(reading.read(input, annotated=False)))
+    corpus = reading.read(input, annotated=False)
+    spans, files = corpus.spans, formats.input_files([input])
+    predicted = not len(spans) or are_predictions(files, spans.confidence is not None)
+    with formats.writer(output, to, predicted=predicted, overwrite=overwrite) as writer:
+        writer.put(writer.render(corpus))
 
 
 def inspect(

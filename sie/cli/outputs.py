@@ -4,10 +4,16 @@ import os
 import stat
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
+
+from typer import Option
 
 from sie.errors import SieError
 
 STANDARD = Path("-")
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace an output that may hold a person's annotations.")
+]
 
 
 def check_output(output: Path | None, inputs: Sequence[Path], folder_allowed: bool = False) -> None:

@@ -1,7 +1,7 @@
 """Reads and writes the files that users bring. Each format has a module, loaded on first use."""
 
 from sie.formats.reading import READ_FORMATS, batches, input_files, read, read_pos, sources, stream
-from sie.formats.writing import WRITE_FORMATS, Writer, needs_tokens, write, write_stream, writer
+from sie.formats.writing import WRITE_FORMATS, Writer, needs_tokens, write, writer
 
 __all__ = [
     "READ_FORMATS",
@@ -15,6 +15,5 @@ __all__ = [
     "sources",
     "stream",
     "write",
-    "write_stream",
     "writer",
 ]

@@ -11,7 +11,9 @@ from sie.formats.names import SUFFIXES
 
 _TOLD_BY_NAME = ("spacy", "brat", "pubtator", "timeml", "parquet", "arrow")
 _OPENINGS = {
-    "jsonl": re.compile(r"""\s*(?:\[\s*)*(?:\{\s*"[^"\n]*"\s*:|"(?:[^"\\]|\\.)*+"\s*,\s*[{\[])"""),
+    "jsonl": re.compile(
+        r"""\s*(?:\[\s*)*\{\s*"[^"\n]*"\s*:|\s*(?:\[\s*)+"(?:[^"\\]|\\.)*+"\s*,\s*[{\[]"""
+    ),
     "pubtator": re.compile(r"\s*[^\s|]+\|t\|"),
     "webanno": re.compile(r"\s*#FORMAT=WebAnno TSV 3"),
     "bioc": re.compile(r"\s*(?:<[?!][^<>]*>\s*)*<collection\b[\s\S]*?<passage\b"),
@@ -90,7 +92,7 @@ def _may_have_tags(sample: str) -> bool:
 
 def _has_tag_column(source: Source) -> bool:
     rows, _ = layout.sample_rows(source.head)
-    if len(rows) < 2:
+    if len(rows) < 2 or all(all(map(layout.is_tag, row)) for row in rows):
         return False
     names = layout.name_columns(rows, bool(source.labels))
     at = names.index("tag") if "tag" in names else len(names) - 1

@@ -5,7 +5,7 @@ import logging
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from sie.errors import SieError
 from sie.formats.common.source import suffix_of
 from sie.formats.names import JSON_FORMATS, SCHEME_NAMES, SUFFIXES, checked_name
+from sie.formats.provenance import Fingerprint, Guard, note
 from sie.support import files
 from sie.support.files import PathLike
 
@@ -52,6 +53,7 @@ class Writer:
         self._held: list[Any] | None = [] if hasattr(self._module, "join") else None
         self._changes: Counter[str] = Counter()
         self._started = False
+        self.fingerprint = Fingerprint()
 
     def render(self, batch: "Corpus") -> Piece:
         changes: Counter[str] = Counter()
@@ -74,9 +76,15 @@ class Writer:
             return
         self._put_fixed("SEPARATOR" if self._started else "HEADER")
         self._started = True
-        self._file.write(content)
         if isinstance(content, bytes):
+            self._write(content)
             self._file.flush()
+        else:
+            self._file.write(content)
+
+    def _write(self, data: bytes) -> None:
+        self.fingerprint.add(data)
+        self._file.write(data)
 
     def _pack(self, data: bytes) -> bytes:
         """A gzip file may have many members, so each thread packs its own batch."""
@@ -84,50 +92,71 @@ class Writer:
 
     def _put_fixed(self, name: str) -> None:
         if data := getattr(self._module, name, b""):
-            self._file.write(self._pack(data))
+            self._write(self._pack(data))
 
     def _finish(self) -> None:
         if self._held is not None:
-            self._file.write(self._pack(self._module.join(self._held)))
+            self._write(self._pack(self._module.join(self._held)))
         elif not self._started:
             self.put((self._pack(b"") if self._format != "brat" else [], Counter()))
         self._put_fixed("FOOTER")
 
 
 @contextmanager
-def writer(path: PathLike, format: str | None = None) -> Iterator[Writer]:
-    """Writes to `path`, or to standard output for "-"."""
-    format = _format_of(path, format)
+def writer(
+    path: PathLike, format: str | None = None, *, predicted: bool = True, overwrite: bool = False
+) -> Iterator[Writer]:
+    """Writes to `path`, or to standard output for "-".
+
+    Unless told to `overwrite`, it replaces only sie's own untouched output, and with `predicted`
+    spans only other predictions.
+    """
+    format, target = _format_of(path, format), Path(path)
     packed = os.fspath(path).lower().endswith(".gz") and format != "brat"
-    with _opened(path, format) as file:
+    guard = Guard(predicted, overwrite)
+    with _opened(path, format, guard) as file:
+        # brat's folder guards its own files, and a pipe or a descriptor is only added to.
+        is_file = format != "brat" and os.fspath(path) != "-" and not _is_open_as(target, file)
+        if is_file:
+            guard.check(target)
         output = Writer(file, format, packed)
         yield output
         output._finish()
+        if is_file:
+            guard.check(target)
+    if is_file:
+        note(target, predicted, output.fingerprint)
     name = "standard output" if os.fspath(path) == "-" else path
     for message, count in output._changes.items():
         logging.getLogger(__package__).warning("%s: %s", name, message.format(count))
 
 
-def write(corpus: "Corpus", path: PathLike, *, format: str | None = None) -> None:
-    """Writes a corpus in the format that is given, or that the name of `path` stands for."""
+def write(
+    corpus: "Corpus", path: PathLike, *, format: str | None = None, overwrite: bool = False
+) -> None:
+    """Writes a corpus in the format that is given, or that the name of `path` stands for.
+
+    Predictions replace a file that may hold a person's annotations only with `overwrite`.
+    """
     from sie.data import inputs
     from sie.data.corpus import Corpus
 
     if not isinstance(corpus, Corpus):
         raise inputs.wrong("corpus", corpus, "Give a corpus, as from Model.annotate, then a path.")
     inputs.check_path(path)
-    write_stream([replace(corpus, ids=list(map(str, corpus.ids)))], path, format=format)
-
-
-def write_stream(batches: Iterable["Corpus"], path: PathLike, *, format: str | None = None) -> None:
-    with writer(path, format) as output:
-        for batch in batches:
-            output.put(output.render(batch))
+    annotations = corpus.spans.confidence is None
+    predicted = not (annotations and len(corpus.spans))
+    with writer(path, format, predicted=predicted, overwrite=overwrite or annotations) as output:
+        output.put(output.render(replace(corpus, ids=list(map(str, corpus.ids)))))
 
 
 def needs_tokens(path: PathLike, format: str | None = None) -> bool:
     """Whether that output holds tokens. Text that has none is split as it is written."""
     return _format_of(path, format) in _WITH_TOKENS
+
+
+def _is_open_as(path: Path, file: Any) -> bool:
+    return path.exists() and os.path.samestat(path.stat(), os.fstat(file.fileno()))
 
 
 def _format_of(path: PathLike, format: str | None) -> str:
@@ -150,7 +179,7 @@ def _format_of(path: PathLike, format: str | None) -> str:
     )
 
 
-def _opened(path: PathLike, format: str) -> AbstractContextManager[Any]:
+def _opened(path: PathLike, format: str, guard: Guard) -> AbstractContextManager[Any]:
     if format != "brat":
         return nullcontext(sys.stdout.buffer) if os.fspath(path) == "-" else files.writing(path)
     from sie.formats.standoff.folders import writing_folder
@@ -159,5 +188,5 @@ def _opened(path: PathLike, format: str) -> AbstractContextManager[Any]:
         raise SieError("brat is a folder of files, so it cannot go to standard output. Name one.")
     target = Path(path)
     if target.suffix == ".ann" and not target.is_dir():
-        return writing_folder(target.parent, target.stem)
-    return writing_folder(target, None)
+        return writing_folder(target.parent, target.stem, guard)
+    return writing_folder(target, None, guard)

@@ -16,6 +16,10 @@ def test_the_guide_works_from_top_to_bottom(sie, demo):
     Path("resources").symlink_to(demo.parent)
     guide = (demo.parents[1] / "docs" / "guide.md").read_text(encoding="utf-8")
     for command in re.findall(r"^sie (.*)$", guide, re.MULTILINE):
+        if "round2-corrected" in command:  # The reader's export.
+            Path("round2-corrected.jsonl").write_text(
+                Path("results/guide/round2.jsonl").read_text()
+            )
         result = sie(*shlex.split(command))
         assert result.status == 0, result.err
     assert all(Path(name).stat().st_size for name in re.findall(r"results/guide/\S+", guide))

@@ -60,6 +60,26 @@ def test_a_folder_gives_its_texts_in_order_and_in_one_batch(save, tmp_path, capl
     assert len(list(formats.stream([tmp_path]))) == 1
 
 
+@pytest.mark.parametrize("name", ["b", "b.md", "b.txt", "b.pdf", "b.docx", "deep/b.dat"])
+def test_a_file_in_a_folder_that_cannot_be_read_fails_the_run(name, save, tmp_path):
+    save("Rome B-LOC\nfell O\n", "a.txt")
+    save(b"caf\xe9", name)
+    for read in (streamed, sie.read):
+        with pytest.raises(sie.SieError, match=f"{name}:"):
+            read(tmp_path)
+
+
+def test_links_in_a_folder_are_read_once_or_fail_the_run(save, tmp_path):
+    save("A", "in/a/a.txt")
+    save("B", "far/b.txt")
+    for name, target in {"again": "in/a", "up": ".", "far": "far"}.items():
+        (tmp_path / "in" / name).symlink_to(tmp_path / target)
+    assert streamed(tmp_path / "in") == {"a/a.txt": "A", "far/b.txt": "B"}
+    (tmp_path / "in/c.txt").symlink_to("gone")
+    with pytest.raises(FileNotFoundError, match="c.txt"):
+        streamed(tmp_path / "in")
+
+
 def test_a_folder_of_annotations_may_mix_formats_and_hold_notes(save, tmp_path, caplog):
     save("Ada", "a.txt")
     save("T1\tPER 0 3\tAda\n", "a.ann")

@@ -174,3 +174,62 @@ def test_label_studio_gets_a_models_spans_as_predictions_only(written):
             "score": 0.75,
         }
     ]
+
+
+def test_every_doccano_record_has_the_same_keys(tmp_path):
+    """Its importer turns a key that only some records have into NaN, and then imports nothing."""
+    sie.write(sie.Corpus.from_texts(["😀 Ada", "Ada", ""]), tmp_path / "a", format="doccano")
+    records = map(json.loads, (tmp_path / "a").read_text().splitlines())
+    assert len(set(map(tuple, records))) == 1
+
+
+def task(data, kind, **value):
+    result = {"type": kind, "to_name": "shown", "value": value}
+    return [{"data": data, "annotations": [{"result": [result]}]}]
+
+
+def test_label_studio_spans_may_be_in_paragraphs(found):
+    data = {"title": "x", "talk": [{"author": "A", "text": "Hello"}, {"text": "😀 Ada"}]}
+    value = {"start": "1", "end": "1", "startOffset": 3, "endOffset": 6, "text": "Ada"}
+    assert found(task(data, "paragraphlabels", **value, paragraphlabels=["PER"])) == ADA
+
+
+def test_label_studio_spans_in_html_count_the_text_that_is_shown(found):
+    data = {"html": "<p>Q&amp;A</p><p><b>Ada</b></p>"}
+    value = {"start": "/p[2]", "end": "/p[2]", "startOffset": 0, "endOffset": 3, "text": "Ada"}
+    value["hypertextlabels"] = ["PER"]
+    offsets = {"start": 3, "end": 6}
+    assert found(task(data, "hypertextlabels", **value, globalOffsets=offsets)) == ADA
+    with pytest.raises(sie.SieError, match="spans in HTML"):
+        found(task(data, "hypertextlabels", **value))
+
+
+def shifted(left, right):
+    texts = {"We saw Tarnop, then left.": 7, "In Orvale it rains.": 3, "So Kelvin Ltd won": 3}
+    return [
+        {"text": text, "entities": [[start + left, start + 6 + right, "X"]]}
+        for text, start in texts.items()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "cause"),
+    [
+        (1, 1, "'arnop,' for 'Tarnop'. They seem to count from 1."),
+        (0, -1, "include the end"),
+        (1, 0, "count from 1 and include the end"),
+        (-1, -1, "one character early"),
+        (0, 1, "one character late"),
+    ],
+)
+def test_offsets_that_are_all_off_by_one_are_refused_with_the_cause(left, right, cause, found):
+    with pytest.raises(sie.SieError, match=f"input:1: Its offsets are off by one.*{cause}"):
+        found(shifted(left, right))
+
+
+@pytest.mark.parametrize(
+    ("text", "span"),
+    [("Ada left", {"end": 4}), ("50% off", {"end": 3}), ("Adas hat", {"end": 3, "text": "Ada"})],
+)
+def test_spans_that_only_look_shifted_are_read(text, span, found):
+    assert len(found([{"text": text, "entities": [{"start": 0, "label": "X", **span}]}] * 9)) == 9

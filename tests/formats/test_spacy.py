@@ -51,3 +51,10 @@ def test_what_spacy_writes_is_read(tmp_path):
 def test_a_cut_file_is_refused(size, save):
     with pytest.raises(sie.SieError, match="a.spacy: This is no whole DocBin"):
         sie.read(save(DocBin().to_bytes()[:size], "a.spacy"))
+
+
+@pytest.mark.parametrize(("label", "expected"), [("city", "city"), ("", "places")])
+def test_without_the_usual_span_group_any_other_is_read(label, expected, found):
+    doc = Doc(Vocab(), words=["Rome", "fell"])
+    doc.spans["places"] = [Span(doc, 0, 1, label)]
+    assert found(DocBin(docs=[doc]).to_bytes(), "a.spacy") == [(expected, "Rome")]

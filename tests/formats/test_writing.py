@@ -20,6 +20,12 @@ def corpus_of(text, *spans, name="1"):
 ADA = corpus_of("Ask Ada", (4, 7, "PER"))
 
 
+def write_stream(batches, path, format=None):
+    with formats.writer(path, format, predicted=False) as writer:
+        for batch in batches:
+            writer.put(writer.render(batch))
+
+
 def contents(folder):
     return {str(p.relative_to(folder)): p.is_file() and p.read_bytes() for p in folder.rglob("*")}
 
@@ -55,7 +61,7 @@ def test_table_cells_are_never_formulas(tmp_path):
 @pytest.mark.parametrize("count", [0, 1, 3])
 def test_batches_make_one_valid_file_also_when_gzipped(count, tmp_path):
     batches = [sie.Corpus.from_texts([]), *[ADA] * count]
-    formats.write_stream(batches, tmp_path / "a.json.gz")
+    write_stream(batches, tmp_path / "a.json.gz")
     assert len(json.loads(gzip.decompress((tmp_path / "a.json.gz").read_bytes()))) == count
 
 
@@ -81,7 +87,7 @@ def test_a_failed_run_leaves_everything_as_it_was(format, earlier, tmp_path):
         sie.write(ADA, tmp_path / "out", format=format)
     before = contents(tmp_path)
     with pytest.raises(KeyboardInterrupt):
-        formats.write_stream(failing(), tmp_path / "out", format=format)
+        write_stream(failing(), tmp_path / "out", format=format)
     assert contents(tmp_path) == before
 
 

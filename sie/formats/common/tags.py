@@ -21,6 +21,7 @@ _STACKED = re.compile(r"[|+;,](?=[BIESLU]-|O(?:$|[|+;,]))")
 """Parts the levels in one cell, as in I-ORG|B-LOC."""
 _OPENS = re.compile(r"^[BIbi](?:$|[-_])|[-_][BI]$")
 
+_BARE = " If every cell is a bare label, say so with --columns word,tag."
 _DROPPED = "Left out {} spans that overlap a longer one: tags cannot hold both, but JSONL can."
 _MOVED = "Changed {} spans to fit the edges of tokens and sentences. JSONL holds them as they are."
 
@@ -106,7 +107,7 @@ def _fault(source: Source, name: str) -> str:
         )
     if not name:
         return "This token has no tag. Each needs one, such as O or B-PER."
-    return f"{name[:60]!r} is not an entity tag. Use O, or a tag such as B-PER or I-PER."
+    return f"{name[:60]!r} is not an entity tag. Use O, or a tag such as B-PER or I-PER." + _BARE
 
 
 def _is_rival(first: TokenSpans, other: TokenSpans) -> bool:

@@ -71,7 +71,7 @@ def _documents(source: Source) -> Iterator[Document]:
             part.add(literal)
         if name == "TAGS":
             in_list, found = not closes, True
-        elif in_list and name and not closes:
+        elif in_list:
             listed += _listed(_attributes(attributes), tag[2])
         elif attributes.endswith("/"):
             continue

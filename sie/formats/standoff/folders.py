@@ -9,13 +9,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sie.errors import SieError
+from sie.formats.provenance import ANNOTATIONS, PREDICTIONS, Fingerprint, Guard, note, origin
 
 
 class Folder:
     """Takes documents' files. With a `stem`, it takes one document and names its files so."""
 
-    def __init__(self, target: Path, stage: Path, stem: str | None) -> None:
-        self.target, self.stage, self.stem = target, stage, stem
+    def __init__(self, target: Path, stage: Path, stem: str | None, guard: Guard) -> None:
+        self.target, self.stage, self.stem, self.guard = target, stage, stem, guard
+        self.written: dict[str, Fingerprint] = {}
+        self.is_new = not target.exists()
         self.taken: dict[str, int] = {}
 
     def write(self, documents: list[tuple[str, dict[str, bytes]]]) -> None:
@@ -23,15 +26,21 @@ class Folder:
             if self.stem and self.taken:
                 raise SieError(f"{self.stem}.ann can hold one document. For more, name a folder.")
             stem = self._free(self.stem or _safe(name))
-            text = self.target / f"{stem}.txt"
-            # With an .ann beside it, a text is an earlier output. Without, it is the user's own.
-            own = text.is_file() and not text.with_suffix(".ann").exists()
-            if own and text.read_bytes() != files[".txt"]:
-                raise SieError(
-                    f"{text} holds another text, and would be lost. Name another output."
-                )
+            if not self.is_new:
+                self._check(self.target / f"{stem}.txt", files[".txt"])
             for suffix, data in files.items():
                 (self.stage / (stem + suffix)).write_bytes(data)
+                self.written[stem + suffix] = Fingerprint().add(data)
+
+    def _check(self, text: Path, new: bytes) -> None:
+        notes = text.with_suffix(".ann")
+        self.guard.check(notes)
+        if not text.is_file() or text.read_bytes() == new:
+            return
+        # A text that sie did not write is the user's own, unless it goes with its annotations.
+        ours = origin(text) in (PREDICTIONS, ANNOTATIONS)
+        if not ours and not (self.guard.overwrite and notes.exists()):
+            raise SieError(f"{text} holds another text, and would be lost. Name another output.")
 
     def _free(self, wanted: str) -> str:
         """A name that no other has, even where letter case is ignored."""
@@ -50,7 +59,7 @@ def _safe(name: str) -> str:
 
 
 @contextmanager
-def writing_folder(target: Path, stem: str | None) -> Iterator[Folder]:
+def writing_folder(target: Path, stem: str | None, guard: Guard) -> Iterator[Folder]:
     if target.exists() and not target.is_dir():
         raise SieError(f"{target} is a file, but brat needs a folder. Name another output.")
     target = target.resolve()
@@ -58,11 +67,16 @@ def writing_folder(target: Path, stem: str | None) -> Iterator[Folder]:
     stage = home / f".{target.name[:50]}.{secrets.token_hex(4)}.partial"
     stage.mkdir(parents=True)
     try:
-        yield Folder(target, stage, stem)
+        yield (folder := Folder(target, stage, stem, guard))
         if target.exists():
+            for name in folder.written:
+                if name.endswith(".ann"):
+                    guard.check(target / name)
             _move_in(stage, target, warn=stem is None)
         else:
             stage.rename(target)
+        for name, fingerprint in folder.written.items():
+            note(target / name, guard.predicted, fingerprint)
     finally:
         shutil.rmtree(stage, ignore_errors=True)
 
