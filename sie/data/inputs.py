@@ -26,6 +26,8 @@ def wrong(name: str, value: object, remedy: str) -> SieError:
 
 def check_rows(rows: Any, name: str, remedy: str) -> None:
     """Refuses what has no rows, and what would give letters, keys or column names for them."""
+    if type(rows) is list:  # The usual case, spared the slower tests.
+        return
     if hasattr(type(rows), "columns"):
         raise wrong(name, rows, 'Give one of its columns, as table["name"].')
     if not is_series(rows) or isinstance(rows, Mapping):
@@ -96,7 +98,7 @@ def row_choice(numbers: Any, count: int, unit: str) -> NDArray[np.int64]:
 
 def confidence(value: Any) -> float | None:
     """A `min_confidence` as a plain float."""
-    return checked("min_confidence", value, _CONFIDENCE)
+    return None if value is None else checked("min_confidence", value, _CONFIDENCE)
 
 
 def check_path(path: Any) -> None:

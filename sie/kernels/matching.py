@@ -24,9 +24,14 @@ class Matches(NamedTuple):
     @classmethod
     def found_by(cls, search: Kernel, table: Any, sentences: Array) -> "Matches":
         """`search(table, sentences, room)` is a kernel around `longest_matches`."""
-        room = cls(*np.empty((len(cls._fields), sentences[-1]), np.int64))
-        count = search(table, sentences, room)
-        return cls(*(column[:count] for column in room))
+        size = int(sentences[-1])
+        start, end, entry = (
+            np.empty(size, np.int64),
+            np.empty(size, np.int64),
+            np.empty(size, np.int64),
+        )
+        count = search(table, sentences, cls(start, end, entry))
+        return cls(start[:count], end[:count], entry[:count])
 
 
 @inline
