@@ -1,9 +1,9 @@
 """A corpus as columns: one text, its documents, its spans and, once split, its tokens."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
@@ -44,6 +44,27 @@ class Corpus:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        """Each document as the project's JSONL has it, which `sie.train` takes back."""
+        from sie.data.entities import entities_of
+
+        for name, text, entities in zip(self.ids, self.texts(), entities_of(self), strict=True):
+            spans = [{k: v for k, v in e._asdict().items() if v is not None} for e in entities]
+            yield {"id": name, "text": text, "entities": spans}
+
+    @overload
+    def __getitem__(self, which: int) -> dict[str, Any]: ...
+
+    @overload
+    def __getitem__(self, which: slice) -> "Corpus": ...
+
+    def __getitem__(self, which: int | slice) -> "dict[str, Any] | Corpus":
+        """One document, as iterating gives it; or a slice of them, as a corpus."""
+        chosen = range(len(self))[which]
+        if isinstance(chosen, range):
+            return self.take_documents(np.array(chosen, np.int64))
+        return next(iter(self.take_documents([chosen])))
 
     def __repr__(self) -> str:
         return f"<Corpus of {len(self)} documents and {len(self.spans)} entities>"

@@ -7,7 +7,8 @@ trap 'rm -rf "$work"' EXIT
 venv=${1:-$work/venv}
 if [ ! -e "$venv" ]; then
   python3 -m venv "$venv"
-  "$venv/bin/pip" install --quiet doccano==1.8.4 'marshmallow<4' # Its environs fails with 4.
+  # Two of its dependencies fail with the latest of their own.
+  "$venv/bin/pip" install --quiet doccano==1.8.4 'marshmallow<4' 'numpy<2'
 fi
 
 "${PYTHON:-python3}" -m sie convert - "$work/tasks.jsonl" --to doccano <<'END'

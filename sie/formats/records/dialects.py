@@ -97,7 +97,7 @@ def read(records: Records) -> Iterator[Corpus]:
 
 def _text(records: Records, record: Record, place: Place) -> str:
     for key in TEXT_KEYS:
-        if type(text := record.get(key)) is str:
+        if isinstance(text := record.get(key), str):
             return text
     records.refuse_unread(record, place)
     return records.text(record, place)

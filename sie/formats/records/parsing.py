@@ -39,7 +39,9 @@ def read(source: Source) -> Iterator[Corpus]:
 
 def from_python(items: Iterable[Any], name: str = "data") -> Corpus:
     """The corpus of records as JSONL has them, or of pairs of a text and {"entities": [...]}."""
-    return Corpus.concatenate(list(corpora(_array(Source(Path(name), name), list(items)))))
+    rows = list(items)
+    records = Records(Source(Path(name), name), rows, range(1, len(rows) + 1), True)
+    return Corpus.concatenate(list(corpora(records)))
 
 
 def corpora(records: Records) -> Iterator[Corpus]:
@@ -83,7 +85,7 @@ def _as_objects(records: Records) -> Records:
         match item:
             case None if records.in_array:  # NER Annotator's mark of a skipped text.
                 continue
-            case [str(text), dict(notes)]:
+            case [str(text), {**notes}]:
                 item = {**notes, "text": text}
             case [str(text), [*spans]]:
                 item = {"text": text, "entities": spans}
@@ -93,8 +95,8 @@ def _as_objects(records: Records) -> Records:
                 jobs = [j.get("annotations") for j in item.values() if isinstance(j, dict)]
                 found = [job["entities"] for job in jobs if type(job) is dict and "entities" in job]
                 item = {**item, "entities": found[-1]} if found else item
-            case dict():
-                item = dict(item)
+            case {**fields}:
+                item = fields
             case _:
                 raise records.source.error(
                     f"record {number}" if records.in_array else number,

@@ -115,7 +115,7 @@ class Records:
         if type(label) is int:
             names = self.source.labels or ()
             label = names[label] if 0 <= label < len(names) else None if names else str(label)
-        if start is None or end is None or type(label) is not str or not label.strip():
+        if start is None or end is None or not isinstance(label, str) or not label.strip():
             raise self.source.error(
                 place, f"The span {span!r:.80} is not understood. Give it a start, end and label."
             )
