@@ -22,7 +22,11 @@ _CONLLU = re.compile(
     r"# ?global\.columns ?= ?(?i:id form)"
     r"|(?:\s*#.*\n)*+\s*1(?:-\d+)?(?:\t[^\t\n]*){5}\t(?:\d+|_)(?:\t.*){3}"
 )
-_HAS_TAG = re.compile(r"O(?<=[ \t,;|/_\\]O)(?=\s|$)|-(?<=[ \t,;|/_][BIESM]-)\w+\s")
+# Each starts with a fixed character, which makes the search quick.
+_TAG_SIGNS = (
+    re.compile(r"O(?:(?<=[ ,;]O) *[\r\n]|(?<=[|/_\\]O)(?!\S))"),
+    re.compile(r"-(?<=[BIESM]-)(?:(?<=[|/_]..)\w|(?<=[ ,;]..)\w+ *[\r\n])"),
+)
 _DOCUMENT = re.compile(r"<(?:TIMEX[23]|DOC|TAGS|TEI)[\s>]", re.IGNORECASE)
 _SAMPLE = 5000
 
@@ -87,7 +91,7 @@ def _table(source: Source, named: str | None) -> str | None:
 
 
 def _may_have_tags(sample: str) -> bool:
-    return "\t" in sample or _HAS_TAG.search(sample) is not None
+    return "\t" in sample or any(sign.search(sample) for sign in _TAG_SIGNS)
 
 
 def _has_tag_column(source: Source) -> bool:

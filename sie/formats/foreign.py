@@ -43,7 +43,7 @@ _KINDS = (
     ),
     _Kind(
         "end",
-        r"\A(?=[^\n]*(?:\A|[,;\t])\W?(?:start|begin))[^\n ]*[,;\t]\W?end(?:_\w+)?\W?[,;\t\r\n]",
+        r"\A(?=[^\n ]*(?:start|begin))[^\n ]*[,;\t]\W?end(?:_\w+)?\W?[,;\t\r\n]",
         "a table with an entity a row",
     ),
     _Kind(
@@ -53,8 +53,8 @@ _KINDS = (
         "Put each line after its words and a tab",
     ),
     _Kind(
-        "B-",
-        r"\A(?:[^\n]{0,200}?\w[/|_][BI]-[A-Z]{2,}\b\n?){3}",
+        "/B-",
+        r"\A(?>[\s\S]{0,200}?\w/[BI]-[A-Z]{2,}\b){3}",
         "text in which only some words have a tag",
         "Give every word one, as in Ada/B-PER left/O",
     ),
@@ -75,9 +75,15 @@ def refuse_by_name(source: Source) -> None:
 def refuse_by_content(source: Source) -> None:
     sample = source.head[:_SAMPLE]
     for clue, pattern, name, remedy, times in _KINDS:
-        if clue in sample and len(re.findall(pattern, sample, re.MULTILINE)) >= times:
+        if clue in sample and _count(pattern, sample) >= times:
             raise source.error(
                 None,
                 f"This looks like {name}, which cannot be read. {remedy}, "
                 "or use --from text if it is plain text.",
             )
+
+
+def _count(pattern: str, sample: str) -> int:
+    if pattern.startswith(r"\A"):  # A search would still try it at every character.
+        return re.match(pattern, sample) is not None
+    return len(re.findall(pattern, sample, re.MULTILINE))

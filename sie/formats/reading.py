@@ -230,8 +230,8 @@ def _format_of(source: Source, format: str | None) -> str | None:
     if source.in_folder and source.suffix in _PICTURES:
         source.warn("Skipped: it is a picture.")
         return None
-    if source.suffix == ".txt" and partner(source.path):
-        return "text" if source.to_tag else "brat"
+    if not source.to_tag and source.suffix == ".txt" and partner(source.path):
+        return "brat"
     format = detect(source)
     if format != "text" or not source.annotated:
         return format

@@ -82,12 +82,9 @@ def find_header(text: str, needs_tags: bool = False) -> Header | None:
 def delimiter_of_lists(text: str) -> str | None:
     """The delimiter of a table with a text a row, whose cells list its spans or tags."""
     headings = text[:500].lstrip().partition("\n")[0].lower()
-    if not _TEXT_HEADING.search(headings):
-        return None
     delimiter = max(DELIMITERS, key=headings.count)
-    if delimiter not in headings or any(
-        len(cell.split()) > 3 for cell in headings.split(delimiter)
-    ):
+    words, columns = headings.count(" "), headings.count(delimiter)
+    if not columns or words > 2 * columns or not _TEXT_HEADING.search(headings):
         return None
     cells = chain.from_iterable(_table_rows(text, delimiter, 1))
     return delimiter if any(map(_LIST.fullmatch, cells)) else None

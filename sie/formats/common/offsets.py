@@ -120,10 +120,11 @@ def in_code_points(
 def _refuse_shifted(source: Source, documents: list[Document]) -> None:
     """Refuses spans that miss the edges of words or their quotes, where one shift mends them."""
     spans = ((text, mention) for _, text, mentions in documents for mention in mentions)
-    sample = list(islice(spans, _SAMPLE))
-    misses = sum(not _fits(text, m[0], m[1], m[3]) for text, m in sample[:_GLANCE])
-    if len(sample) < _FEWEST or misses < _NEARLY_ALL * min(len(sample), _GLANCE):
+    sample = list(islice(spans, _GLANCE))
+    misses = sum(not _fits(text, m[0], m[1], m[3]) for text, m in sample)
+    if len(sample) < _FEWEST or misses < len(sample) / 2:
         return
+    sample += islice(spans, _SAMPLE)
     for (left, right), cause in _SHIFTS.items():
         pairs = [
             (text[m[0] : m[1]], text[m[0] + left : m[1] + right], m[4])

@@ -7,10 +7,16 @@ no other file, and expands only the standard character entities.
 import html
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from sie.data.corpus import Corpus
-from sie.formats.common.offsets import Document, Mention, batches
+from sie.formats.common.offsets import (
+    ANY_UNIT,
+    Document,
+    Mention,
+    batches,
+    corpus_of,
+    in_code_points,
+)
 from sie.formats.common.source import Source
 from sie.formats.inline.marks import CARRIERS, LAYOUT, NAMED, in_text
 
@@ -31,7 +37,8 @@ _HEADINGS = (*_IDS, "DCT", "DATE_TIME", "DATETIME", "DOCTYPE", "EXTRAINFO")
 
 
 def read(source: Source) -> Iterator[Corpus]:
-    return batches(source, _documents(source))
+    documents = _documents(source)
+    return batches(source, documents) if source.to_tag else iter([corpus_of(source, [*documents])])
 
 
 class _Part:
@@ -99,7 +106,10 @@ def _documents(source: Source) -> Iterator[Document]:
                 ids = ["".join(parts[key].pieces).strip() for key in _IDS if key in parts]
                 fallback = source.name if count == 1 else f"{source.name}:{count}"
                 text = "".join(body.pieces)
-                yield Document(next(filter(None, ids), fallback), text, body.mentions + listed)
+                document = Document(next(filter(None, ids), fallback), text, listed)
+                if listed and not source.to_tag:
+                    [document] = in_code_points(source, [document], ANY_UNIT)
+                yield document._replace(mentions=body.mentions + document.mentions)
             listed = []
             parts = {"": _Part()}
             part = parts[""]
@@ -115,13 +125,12 @@ def _documents(source: Source) -> Iterator[Document]:
 
 def _entity_elements(markup: str) -> frozenset[str]:
     """The names, in upper case, of the elements that mark entities in this file."""
-    names = {*CARRIERS, *NAMED}
+    own: set[str] = set()
     if "<TEI" in markup:
-        names |= {"name", "date"}
+        own = {"name", "date"}
     elif not _KNOWN_SCHEME.search(markup):
-        inline = (pair[1].lower() for pair in _IN_TEXT.finditer(markup) if in_text(markup, pair))
-        names = set(inline) - LAYOUT | CARRIERS | NAMED
-    return frozenset(map(str.upper, names)).difference(_HEADINGS)
+        own = {pair[1].lower() for pair in _IN_TEXT.finditer(markup) if in_text(markup, pair)}
+    return frozenset(map(str.upper, (own - LAYOUT) | CARRIERS | NAMED)).difference(_HEADINGS)
 
 
 def _attributes(text: str) -> dict[str, str]:
@@ -129,10 +138,9 @@ def _attributes(text: str) -> dict[str, str]:
     return {name.lower(): html.unescape("".join(value)).strip() for name, *value in found}
 
 
-@lru_cache(1024)
 def _label(name: str, attributes: str) -> str:
     name = name.upper() if name.upper() in _TEMPORAL else name
-    if name == "TIMEX2" or name.lower() not in (*CARRIERS, "name"):
+    if name == "TIMEX2" or not (name.lower() in CARRIERS or name == "name"):
         return name
     return next(filter(None, map(_attributes(attributes).get, _LABEL_ATTRIBUTES)), name)
 

@@ -1,8 +1,9 @@
 """A table of the JSON dialects that list spans beside a text, and the reader that follows it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from sie.data.corpus import Corpus
 from sie.formats.common.offsets import (
@@ -25,7 +26,8 @@ TEXT_KEYS = ("text", "data", "content", "source_text", "full_text", "sentence", 
 _BROWSER = (UTF16, CODE_POINTS)
 
 
-class Dialect(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Dialect:
     """`spans` is the key of a record's spans, and `units` what their offsets may count.
 
     A record with the key `mark` is of this dialect, whatever other spans it carries along.
@@ -62,17 +64,34 @@ def read(records: Records) -> Iterator[Corpus]:
     if source.to_tag:
         texts = (Document(name, _text(records, r, place), []) for place, name, r in records)
         return batches(source, texts)
-    documents: list[Document] = []
-    members: dict[Dialect | None, list[int]] = {}
+    documents, dialects = _documents(records)
+    used = list(filter(None, dict.fromkeys(dialects)))
+    _report(records, documents, used)
+    # Exports that were joined may count in different units.
+    for dialect in used:
+        numbers = [number for number, own in enumerate(dialects) if own is dialect]
+        part = [documents[number] for number in numbers]
+        checked = in_code_points(source, part, _units(records, dialect))
+        for number, document in zip(numbers, checked, strict=True):
+            documents[number] = document
+    return iter([corpus_of(source, documents)])
+
+
+def _documents(records: Records) -> tuple[list[Document], list[Dialect | None]]:
+    """The documents, and the dialect of each: None if its record has no key for spans."""
+    documents, dialects, dropped = [], [], 0
     inputs: dict[tuple[str, str], Document] = {}
-    dropped = 0
     for place, name, record in records:
-        if not _accepted(record):
+        if "answer" in record and not _accepted(record):
             dropped += 1
             continue
-        text, dialect = _text(records, record, place), _dialect(record)
-        mentions = _mentions(records, record, dialect, place) if dialect else []
-        if dialect is None:
+        if type(text := record.get("text")) is not str:
+            text = _text(records, record, place)
+        mentions = []
+        if dialect := _dialect(record):
+            if (spans := record[dialect.spans]) is not None:
+                mentions = _mentions(records, spans, dialect, place)
+        else:
             records.refuse_unread(record, place)
         document = Document(name, text, mentions)
         if "_input_hash" in record:  # Prodigy keeps a record a decision.
@@ -81,18 +100,17 @@ def read(records: Records) -> Iterator[Corpus]:
                 known = {mention[:3] for mention in first.mentions}
                 first.mentions.extend(m for m in mentions if m[:3] not in known)
                 continue
-        members.setdefault(dialect, []).append(len(documents))
+        dialects.append(dialect)
         documents.append(document)
     if dropped:
-        source.warn(f"Left out {dropped} records that were rejected or ignored.")
-    _report(records, documents, [dialect for dialect in members if dialect])
-    # Exports that were joined may count in different units.
-    for dialect, numbers in members.items():
-        if dialect:
-            checked = in_code_points(source, [documents[n] for n in numbers], dialect.units)
-            for number, document in zip(numbers, checked, strict=True):
-                documents[number] = document
-    return iter([corpus_of(source, documents)])
+        records.source.warn(f"Left out {dropped} records that were rejected or ignored.")
+    return documents, dialects
+
+
+def _units(records: Records, dialect: Dialect) -> tuple[Unit, ...]:
+    """The project's own spans count code points by definition."""
+    ours = dialect.spans == "entities" and isinstance(span := records.first("entities"), dict)
+    return (CODE_POINTS,) if ours and "start" in span else dialect.units
 
 
 def _text(records: Records, record: Record, place: Place) -> str:
@@ -123,8 +141,7 @@ def _dialect(record: Record) -> Dialect | None:
     return max(candidates, key=rank)
 
 
-def _mentions(records: Records, record: Record, dialect: Dialect, place: Place) -> list[Mention]:
-    spans = record[dialect.spans]
+def _mentions(records: Records, spans: Any, dialect: Dialect, place: Place) -> list[Mention]:
     if dialect.spans == "spans" and type(spans) is list:
         spans = list(filter(_accepted, spans))
     mentions = records.mentions(spans, place)

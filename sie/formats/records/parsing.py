@@ -134,6 +134,8 @@ def _parse(source: Source, text: str, line: int) -> Any:
 def _kinds(records: Records) -> list[str | None]:
     """Records with the same keys are of one kind. Those that do not say are of the first."""
     shapes = list(map(tuple, records.items))
+    if shapes and shapes.count(shapes[0]) == len(shapes):
+        return [_kind(records)] * len(shapes)
     alike: dict[tuple[str, ...], list[Record]] = {}
     for shape, record in zip(shapes, records.items, strict=True):
         alike.setdefault(shape, []).append(record)

@@ -14,6 +14,7 @@ Record = dict[str, Any]
 TOKEN_KEYS = ("tokens", "words", "tokenized_text", "token")
 TAG_KEYS = ("ner_tags", "tags", "labels", "ner", "label", "tag", "ner_tag", "bio_tags", "iob_tags")
 
+_SEQUENCES = (list, tuple)
 _EDGE_KEYS = (
     ("start", "end"),
     ("start_offset", "end_offset"),
@@ -88,7 +89,7 @@ class Records:
 
     def mentions(self, spans: Any, place: Place) -> list[Mention]:
         """From `[start, end, label]` lists, or objects with such keys."""
-        if not isinstance(spans, list | tuple):
+        if not isinstance(spans, _SEQUENCES):
             if spans is None:
                 return []
             raise self.source.error(place, f"Expected a list of spans, not {spans!r:.60}.")
@@ -108,7 +109,7 @@ class Records:
                 )
             if label is None:
                 label = next((span[key] for key in _LABEL_KEYS if get(key) is not None), None)
-        elif isinstance(span, list | tuple) and len(span) >= 3:
+        elif isinstance(span, _SEQUENCES) and len(span) >= 3:
             start, end, label = span[:3]
         if type(start) is not int or type(end) is not int:
             start, end = _whole(start), _whole(end)
