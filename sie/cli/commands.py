@@ -195,7 +195,7 @@ def convert(
     spans, files = corpus.spans, formats.input_files([input])
     predicted = not len(spans) or are_predictions(files, spans.confidence is not None)
     with formats.writer(output, to, predicted=predicted, overwrite=overwrite) as writer:
-        writer.put(writer.render(corpus))
+        writer.write(corpus)
 
 
 def inspect(

@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +33,9 @@ _MODULES = {
 }
 WRITE_FORMATS = tuple(_MODULES)
 _WITH_TOKENS = ("conll", *SCHEME_NAMES, "huggingface", "prodigy", "spacy")
+_IN_PIECES = ("jsonl", "doccano", "prodigy", "label-studio")
+_PIECE = 1 << 18
+"""Characters of text in a piece of a large corpus."""
 
 Piece = tuple[Any, Counter[str]]
 """A rendered batch, and the counts of what the format could not hold."""
@@ -59,12 +63,23 @@ class Writer:
         changes: Counter[str] = Counter()
         if not len(batch):
             return None, changes
-        if self._format in _WITH_TOKENS and batch.tokens is None:
-            from sie.formats.common.splitting import with_tokens
-
-            batch = with_tokens(batch)
+        if self._format in _WITH_TOKENS:
+            batch = _with_tokens(batch)
         content = self._render(batch, changes)
         return self._pack(content) if isinstance(content, bytes) else content, changes
+
+    def write(self, corpus: "Corpus") -> None:
+        """Puts a whole corpus. JSON is built in pieces that stay in the processor's cache."""
+        if self._format not in _IN_PIECES or len(corpus.text) < 4 * _PIECE:
+            self.put(self.render(corpus))
+            return
+        if self._format in _WITH_TOKENS:
+            corpus = _with_tokens(corpus)
+        else:
+            corpus = replace(corpus, tokens=None)
+        cuts = corpus.offsets.searchsorted(range(0, len(corpus.text), _PIECE)).tolist()
+        for first, last in pairwise([*cuts, len(corpus)]):
+            self.put(self.render(corpus[first:last]))
 
     def put(self, piece: Piece) -> None:
         content, changes = piece
@@ -147,12 +162,20 @@ def write(
     annotations = corpus.spans.confidence is None
     predicted = not (annotations and len(corpus.spans))
     with writer(path, format, predicted=predicted, overwrite=overwrite or annotations) as output:
-        output.put(output.render(replace(corpus, ids=list(map(str, corpus.ids)))))
+        output.write(replace(corpus, ids=list(map(str, corpus.ids))))
 
 
 def needs_tokens(path: PathLike, format: str | None = None) -> bool:
     """Whether that output holds tokens. Text that has none is split as it is written."""
     return _format_of(path, format) in _WITH_TOKENS
+
+
+def _with_tokens(corpus: "Corpus") -> "Corpus":
+    if corpus.tokens is not None:
+        return corpus
+    from sie.formats.common.splitting import with_tokens
+
+    return with_tokens(corpus)
 
 
 def _is_open_as(path: Path, file: Any) -> bool:

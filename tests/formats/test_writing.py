@@ -9,6 +9,8 @@ import sie
 from sie import formats
 from sie.data.spans import CharSpans
 from sie.data.tokens import Tokens
+from sie.formats import writing
+from sie.formats.names import JSON_FORMATS
 
 
 def corpus_of(text, *spans, name="1"):
@@ -130,3 +132,12 @@ def test_a_brat_pair_never_replaces_a_text_that_was_not_named(save, tmp_path):
     with pytest.raises(sie.SieError, match="a.txt"):
         sie.write(ADA, tmp_path / "a.ann")
     assert contents(tmp_path) == {"a.txt": b"My own notes"}
+
+
+@pytest.mark.parametrize("format", JSON_FORMATS)
+def test_a_large_corpus_written_in_pieces_gives_the_same_file(format, demo, tmp_path, monkeypatch):
+    parts = [sie.read(demo / "test.jsonl"), sie.Corpus.from_texts(["No one. " * 99] * 3)]
+    sie.write(corpus := sie.Corpus.concatenate(parts), tmp_path / "whole", format=format)
+    monkeypatch.setattr(writing, "_PIECE", 500)
+    sie.write(corpus, tmp_path / "pieces", format=format)
+    assert (tmp_path / "pieces").read_bytes() == (tmp_path / "whole").read_bytes()

@@ -200,7 +200,7 @@ def render(corpus: Corpus, changes: Changes) -> bytes:
         *(*fields.span(), b', "text": "', fields.quotes, b'", "labels": ["', fields.labels, b'"]}'),
         *(fields.confidence(b"score"), b"}"),
     )
-    annotated = len(spans) and spans.confidence is None
+    annotated = spans.labels and spans.confidence is None  # A piece may have no span of its own.
     return rows(
         *(b'{"data": {"text": "', fields.texts, f'", "{_ID_KEY}": "'.encode(), fields.ids),
         *(b'"}, "predictions": [{"model_version": "sie", "result": [', results, b"]}]"),
