@@ -16,7 +16,7 @@ _OPENINGS = {
     ),
     "pubtator": re.compile(r"\s*[^\s|]+\|t\|"),
     "webanno": re.compile(r"\s*#FORMAT=WebAnno TSV 3"),
-    "bioc": re.compile(r"\s*(?:<[?!][^<>]*>\s*)*<collection\b[\s\S]*?<passage\b"),
+    "bioc": re.compile(r"\s*(?:<[?!][^<>]*>\s*)*<(?:collection|document)\b[\s\S]*?<passage\b"),
 }
 _CONLLU = re.compile(
     r"# ?global\.columns ?= ?(?i:id form)"
@@ -28,7 +28,9 @@ _TAG_SIGNS = (
     re.compile(r"-(?<=[BIESM]-)(?:(?<=[|/_]..)\w|(?<=[ ,;]..)\w+ *[\r\n])"),
 )
 _DOCUMENT = re.compile(r"<(?:TIMEX[23]|DOC|TAGS|TEI)[\s>]", re.IGNORECASE)
+_BLANK_LINE = re.compile(r"\n\r?\n")
 _SAMPLE = 5000
+_FEWEST_ROWS = 10
 
 
 def detect(source: Source) -> str:
@@ -49,7 +51,8 @@ def detect(source: Source) -> str:
     foreign.refuse_by_content(source)
     if named in (None, "text"):
         # Its reader says so, if this XML holds no entities.
-        return "xml" if head.startswith("<?xml") and not source.to_tag else "text"
+        is_xml = head.startswith("<?xml") or source.suffix in (".xml", ".sgm", ".sgml")
+        return "xml" if is_xml and not source.to_tag else "text"
     # A spreadsheet may have saved it.
     return "csv" if named == "csv" or layout.without_header(head) else "conll"
 
@@ -68,9 +71,11 @@ def _markup(source: Source) -> str | None:
 def _table(source: Source, named: str | None) -> str | None:
     """The format of a file that has a tag a token, or lists of them."""
     head, prose = source.head, named in (None, "text")
-    if not source.columns and _CONLLU.match(head):
+    if not source.columns and _CONLLU.match(head[:_SAMPLE].replace("\r", "\n")):
         return "conllu"
-    if layout.find_header(head, needs_tags=named != "conll") or layout.delimiter_of_lists(head):
+    if layout.find_header(head, needs_tags=named != "conll"):
+        return "csv"
+    if ("[" in head or " O" in head or not prose) and layout.header_of_lists(head):
         return "csv"
     if source.columns:
         return "csv" if named == "csv" else "conll"
@@ -112,4 +117,7 @@ def _has_tag_column(source: Source) -> bool:
     capitals, few = all(map(str.isupper, tags)), 3 * len(set(tags)) < len(tags)
     if "tag" in names:
         return capitals or few or "\t" in source.head
-    return len(names) == 2 and capitals and few and "\t" in source.head and "\n\n" in source.head
+    # With no O either, the reader asks what the labels are.
+    parted = "\t" in source.head or _BLANK_LINE.search(source.head)
+    worded = all(" " not in row[0] for row in rows)
+    return len(names) == 2 and few and worded and len(rows) >= _FEWEST_ROWS and bool(parted)

@@ -26,6 +26,8 @@ _KINDS = (
     _Kind("[", rf"\[{_USUAL}:? [^\]\n]+\]", "text with entities in brackets", times=2),
     _Kind("<START", r"<START(?::\S+)?> .*? <END>", "OpenNLP's training data"),
     _Kind("#begin document", r"^#begin document", "OntoNotes", "Convert it to B- and I- tags"),
+    _Kind("*)", rf"\s\({_USUAL}\*", "OntoNotes", "Convert it to B- and I- tags"),
+    _Kind("</", rf"""<(?:span|mark) [^<>]*=["']{_USUAL}["']""", "HTML with entities marked in it"),
     _Kind("||t=", r'^c=".*" \d+:\d+ \d+:\d+\|\|t=', "a list of i2b2 concepts"),
     _Kind("T1\t", r"^T1\t\S+ \d+ \d+", "brat annotations", "Name it x.ann, beside its text x.txt"),
     _Kind("xmi:", r"<xmi:XMI\b", "UIMA XMI", "Export it as WebAnno TSV 3 or CoNLL"),
@@ -57,6 +59,12 @@ _KINDS = (
         r"\A(?>[\s\S]{0,200}?\w/[BI]-[A-Z]{2,}\b){3}",
         "text in which only some words have a tag",
         "Give every word one, as in Ada/B-PER left/O",
+    ),
+    _Kind(
+        "B-",
+        rf"\A(?>[\s\S]{{0,500}}?\b[BI]-{_USUAL}\b){{3}}",
+        "tagged tokens in an unknown layout",
+        "Give each a row with its word and its tag",
     ),
 )
 

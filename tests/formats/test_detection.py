@@ -61,6 +61,13 @@ READ = {
     "chunks after": rows("{0} NN {1} B-NP"),
     "word edges before": rows("{0} B {1}"),
     "empty level first": rows("{0} O {1}"),
+    "tags first": rows("{1}\tO\t{0}"),
+    "columns only for entities": rows("{2}\t{0}\t{1}").replace("PER\n", "PER\tbn:1\tQ7\n"),
+    "conllu, ending in CR": conllu(*TAGS).replace("\n", "\r"),
+    "ieer": '<DOC><TEXT><b_enamex type="PER">Ada Moss<e_enamex> left '
+    '<b_enamex type="LOC">Rome<e_enamex></TEXT></DOC>',
+    "own elements": "So <term type='PER'>Ada Moss</term> left <term type='LOC'>Rome</term>.",
+    "lists under a title": "Export\n\ntokens,tags\n" + table(f" {WORDS} ", TAGS) + " \n",
     "commas": rows("{0},{1}"),
     "own heading": "word,gold_annotation\n" + rows("{0},{1}"),
     "a pipe a line": rows("{0}|{1}"),
@@ -123,6 +130,8 @@ REFUSED = {
     "CoNLL-U without": conllu(*"_" * 5),
     "entities in brackets": "[Ada Moss](PER) left [Rome](LOC).",
     "entities in brackets,": "[PER Ada Moss] left [LOC Rome].",
+    "HTML with": 'So <span class="PER">Ada</span> left.',
+    "unknown layout": "Ada:B-PER Moss:I-PER left:O Rome:B-LOC",
     "OpenNLP": "<START:person> Ada Moss <END> left .",
     "OntoNotes": "#begin document (a); part 000\na 0 0 Ada NNP * - - - - (PERSON) -\n",
     "brat": "T1\tPER 0 3\tAda\n",
@@ -228,6 +237,11 @@ def test_labels_with_no_outside_need_their_column_named(found):
     with pytest.raises(sie.SieError, match="input:1: .*--columns"):
         found(text, annotated=False)
     assert found(text, columns=["word", "tag"])[:2] == [("STREET", "Main"), ("NUMBER", "7")]
+
+
+def test_integer_tags_are_not_taken_for_prose(found):
+    with pytest.raises(sie.SieError, match="input:1: .*--labels"):
+        found("Ada 1\nleft 0\n\n" * 9, annotated=False)
 
 
 def test_germeval_has_both_of_its_levels(corpora):

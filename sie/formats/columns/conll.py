@@ -152,7 +152,9 @@ class _Reader:
             early = _are_tags(rows, first[wide] + len(self.names) - 1)
             late = _are_tags(rows, first[wide] + len(self.names) - 1 + extra[wide])
             fits[wide] = early != late
-            in_label[wide], in_word[wide] = extra[wide] * early, extra[wide] * late
+            # After a tab come further columns, which MultiNERD has only for entities.
+            spaced = rows.chars[rows.end[first[wide] + len(self.names) - 1]] != ord("\t")
+            in_label[wide], in_word[wide] = extra[wide] * (early & spaced), extra[wide] * late
             fits[wide] &= early | (self.names[0] == "word")
         elif len(self.names) == 1:
             fits[wide], in_word = True, extra

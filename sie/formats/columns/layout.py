@@ -79,15 +79,15 @@ def find_header(text: str, needs_tags: bool = False) -> Header | None:
     return None
 
 
-def delimiter_of_lists(text: str) -> str | None:
-    """The delimiter of a table with a text a row, whose cells list its spans or tags."""
-    headings = text[:500].lstrip().partition("\n")[0].lower()
-    delimiter = max(DELIMITERS, key=headings.count)
-    words, columns = headings.count(" "), headings.count(delimiter)
-    if not columns or words > 2 * columns or not _TEXT_HEADING.search(headings):
-        return None
-    cells = chain.from_iterable(_table_rows(text, delimiter, 1))
-    return delimiter if any(map(_LIST.fullmatch, cells)) else None
+def header_of_lists(text: str) -> Header | None:
+    """The header of a table with a text a row, whose cells list its spans or tags."""
+    for number, headings in enumerate(text[:500].lower().splitlines()[:5], 1):
+        delimiter = max(DELIMITERS, key=headings.count)
+        words, columns = headings.count(" "), headings.count(delimiter)
+        if columns and words <= 2 * columns and _TEXT_HEADING.search(headings):
+            cells = chain.from_iterable(_table_rows(text, delimiter, number))
+            return Header(number, delimiter, {}) if any(map(_LIST.fullmatch, cells)) else None
+    return None
 
 
 def _table_rows(text: str, delimiter: str, skip: int = 0) -> list[list[str]]:
@@ -149,15 +149,18 @@ def name_columns(rows: Sequence[Sequence[str]], numbered_tags: bool = False) -> 
     word = 0
     while word < width - 2 and _numbers_rows(cells[word], cells[word + 1 :]):
         word += 1
+    start = word
+    if width > 2 and _holds_tags(cells[word]):  # The tags come first.
+        word = next((c for c in range(word, width) if not _holds_tags(cells[c])), word)
     names[word] = "word"
-    others = range(word + 1, width)
+    others = [column for column in range(start, width) if column != word]
     tags = [column for column in others if _holds_tags(cells[column])]
     if not tags and width > 1:
         tags = [width - 1] if numbered_tags else [c for c in others if holds_labels(cells[c])][-1:]
     chunks = [column for column in tags if _holds_chunks(cells[column])]
     # Beside other tags, a column of bare B and I marks words or phrases.
     levels = [c for c in tags if c not in chunks and not {"B", "I"} & {*cells[c]}] or tags[-1:]
-    if word and width == 5 and levels[:1] == [2] and 4 not in tags:
+    if start and width == 5 and levels[:1] == [2] and 4 not in tags:
         levels = [2]  # In Universal NER, the source corpus's tag and the annotator follow.
     plain = [
         column

@@ -15,8 +15,8 @@ from sie.data.vocabulary import Column
 from sie.formats.columns.layout import (
     EXTRAS,
     Header,
-    delimiter_of_lists,
     find_header,
+    header_of_lists,
     without_header,
 )
 from sie.formats.common.source import Source
@@ -28,10 +28,10 @@ _ROWS = 1 << 18
 
 
 def read(source: Source) -> Iterator[Corpus]:
-    if not source.columns and (delimiter := delimiter_of_lists(source.head)):
+    if not source.columns and (header := header_of_lists(source.head)):
         from sie.formats.records.tables import read_csv
 
-        return read_csv(source, delimiter)
+        return read_csv(source, header)
     return _batches(source)
 
 

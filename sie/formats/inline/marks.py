@@ -75,14 +75,14 @@ def has_entity_elements(text: str) -> bool:
             return True
         if name in LAYOUT or not pair[3]:
             continue
-        if in_text(sample, pair):
+        if _in_text(sample, pair):
             if name in NAMED:
                 return True
             unknown += 1
     return unknown > max(1, len(sample) / _SPARSEST)
 
 
-def in_text(text: str, element: re.Match[str]) -> bool:
+def _in_text(text: str, element: re.Match[str]) -> bool:
     """Whether an element has words beside it on its line, as a field of a record has not."""
     before = text[max(element.start() - 3, 0) : element.start()].rpartition("\n")[2].strip()
     after = text[element.end() : element.end() + 3].partition("\n")[0].strip()

@@ -18,7 +18,7 @@ from sie.formats.common.offsets import (
     in_code_points,
 )
 from sie.formats.common.source import Source
-from sie.formats.inline.marks import CARRIERS, LAYOUT, NAMED, in_text
+from sie.formats.inline.marks import CARRIERS, LAYOUT, NAMED
 
 _MARKUP = re.compile(
     r"""<(?:(/?)([A-Za-z][\w:.-]*+)(?=[\s/>=])((?:[^<>"']++|"[^"<]*+"|'[^'<]*+'|["'])*+)>"""
@@ -29,7 +29,9 @@ _ENTITY = re.compile(r"&#?\w{1,32};")
 _ATTRIBUTE = re.compile(r"""([\w:-]*+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'/]+))""")
 _LABEL_ATTRIBUTES = ("type", "label", "class", "category", "categ", "sem", "tag", "")
 _TEMPORAL = frozenset({"TIMEX2", "TIMEX3"})
-_IN_TEXT = re.compile(r"<([A-Za-z][\w.:-]*+)[^<>]*+(?<!/)>[^<>]++</\1>")
+_BEFORE_WORDS = re.compile(r"</([\w.:-]++)>(?=[ \t]*+[^\s<])")
+_AFTER_WORDS = re.compile(r"<(?:(?<=[^\s>]<)|(?<=[^\s>] <))([\w.:-]++)[\s>]")
+_IEER = re.compile(r"<(?:b|(e))_(?=(?:ena|nu|ti)mex\b)")
 _KNOWN_SCHEME = re.compile(r"<(?:TEI|ENAMEX|TIMEX[23]|cons)\s", re.IGNORECASE)
 _DOCUMENTS = ("DOC", "TIMEML")
 _IDS = ("DOCID", "DOCNO")
@@ -57,6 +59,8 @@ class _Part:
 def _documents(source: Source) -> Iterator[Document]:
     """A document's text is that of its TEXT elements or, without any, all but its headings."""
     markup, at, count = source.text().replace("\r\n", "\n").replace("\r", "\n"), 0, 0
+    if "<b_" in markup:  # IEER writes <b_enamex> and <e_enamex> for a start and an end tag.
+        markup = _IEER.sub(lambda tag: "</" if tag[1] else "<", markup)
     entities = _TEMPORAL if source.format in ("timeml", "timex2") else _entity_elements(markup)
     parts = {"": _Part()}
     part = parts[""]
@@ -129,7 +133,9 @@ def _entity_elements(markup: str) -> frozenset[str]:
     if "<TEI" in markup:
         own = {"name", "date"}
     elif not _KNOWN_SCHEME.search(markup):
-        own = {pair[1].lower() for pair in _IN_TEXT.finditer(markup) if in_text(markup, pair)}
+        # An element with words beside it is in the text, as a field of a record is not.
+        own = {*_BEFORE_WORDS.findall(markup), *_AFTER_WORDS.findall(markup)}
+        own = {name.lower() for name in own & {*re.findall(r"</([\w.:-]+)>", markup)}}
     return frozenset(map(str.upper, (own - LAYOUT) | CARRIERS | NAMED)).difference(_HEADINGS)
 
 
@@ -140,7 +146,7 @@ def _attributes(text: str) -> dict[str, str]:
 
 def _label(name: str, attributes: str) -> str:
     name = name.upper() if name.upper() in _TEMPORAL else name
-    if name == "TIMEX2" or not (name.lower() in CARRIERS or name == "name"):
+    if name == "TIMEX2" or name.lower() in NAMED or not attributes:
         return name
     return next(filter(None, map(_attributes(attributes).get, _LABEL_ATTRIBUTES)), name)
 

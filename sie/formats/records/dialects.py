@@ -22,7 +22,7 @@ from sie.formats.records.values import Record, Records
 UNIT_KEY = "offset_unit"
 """doccano keeps unknown keys as metadata, and exports them again."""
 
-TEXT_KEYS = ("text", "data", "content", "source_text", "full_text", "sentence", "source")
+TEXT_KEYS = ("text", "data", "content", "source_text", "full_text", "sentence")
 _BROWSER = (UTF16, CODE_POINTS)
 
 
@@ -117,7 +117,7 @@ def _text(records: Records, record: Record, place: Place) -> str:
     for key in TEXT_KEYS:
         if isinstance(text := record.get(key), str):
             return text
-    records.refuse_unread(record, place)
+    records.refuse_unread(record, place, SPAN_KEYS - {"ner"})
     return records.text(record, place)
 
 

@@ -16,7 +16,7 @@ from sie.formats.common.source import Source
 from sie.formats.records.values import TAG_KEYS, TOKEN_KEYS, Record, Records, is_span
 
 _WRAPPERS = ("annotations", "documents", "PubTator3", "examples", "data", "records")
-_WHOLE = re.compile(r'\s*(\[(?!\s*".*\]\s*\n\[)|\{[ \t\r]*\n)')
+_WHOLE = re.compile(r'\s*(\[(?!\s*".*\]\s*\n\[)|\{[ \t]*[\r\n])')
 _READERS = {
     "label-studio": ("records.label_studio", "read"),
     "huggingface": ("records.tokenised", "read"),
@@ -94,7 +94,8 @@ def _as_objects(records: Records) -> Records:
             case {"source": str()} if "text" not in item:
                 jobs = [j.get("annotations") for j in item.values() if isinstance(j, dict)]
                 found = [job["entities"] for job in jobs if type(job) is dict and "entities" in job]
-                item = {**item, "entities": found[-1]} if found else item
+                if found or len(item) == 1 or any(key.endswith("-metadata") for key in item):
+                    item = {"text": item["source"], **({"entities": found[-1]} if found else item)}
             case {**fields}:
                 item = fields
             case _:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from sie.data.corpus import Corpus
-from sie.formats.columns.layout import is_tag
+from sie.formats.columns.layout import Header, is_tag
 from sie.formats.common.source import LONGEST, Source
 from sie.formats.records.dialects import SPAN_KEYS, TEXT_KEYS
 from sie.formats.records.parsing import corpora
@@ -20,9 +20,9 @@ _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\s,]+""")
 _NESTED = re.compile(r"\[\s*[\[({]|\{")
 
 
-def read_csv(source: Source, delimiter: str) -> Iterator[Corpus]:
+def read_csv(source: Source, header: Header) -> Iterator[Corpus]:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST))
-    text = source.text()
+    text, delimiter = source.text(), header.delimiter
     # A tab-separated file quotes only if a program for tables saved it.
     quoted = delimiter != "\t" or re.search(r'\t"\[|""', text)
     reader = csv.reader(
@@ -31,7 +31,11 @@ def read_csv(source: Source, delimiter: str) -> Iterator[Corpus]:
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
     )
     try:
-        (_, headings), *rows = [(reader.line_num, row) for row in reader if any(row)]
+        (_, headings), *rows = [
+            (reader.line_num, row)
+            for row in reader
+            if reader.line_num >= header.line and any(map(str.strip, row))
+        ]
     except csv.Error as error:
         raise source.error(reader.line_num, f"This is not valid CSV ({error}).") from None
     keys = [heading.strip().lower().replace(" ", "_") for heading in headings]
@@ -42,8 +46,8 @@ def read_csv(source: Source, delimiter: str) -> Iterator[Corpus]:
 def unpacked(row: Record) -> Record:
     """The row with the lists that its cells spell out."""
     for key, cell in row.items():
-        if type(cell) is str and key not in TEXT_KEYS and cell[:1] in ("[", "{"):
-            row[key] = _value(cell)
+        if type(cell) is str and key not in TEXT_KEYS and cell.lstrip()[:1] in ("[", "{"):
+            row[key] = _value(cell.strip())
         elif cell == "" and key in SPAN_KEYS:
             row[key] = None
     key = next((key for key in TAG_KEYS if _lists_tags(row.get(key))), "")
@@ -69,6 +73,6 @@ def _value(cell: str) -> Any:
             return ast.literal_eval(cell)
         return [
             item[1:-1] if item[0] in "'\"" and "\\" not in item else ast.literal_eval(item)
-            for item in _ITEM.findall(cell.strip()[1:-1])
+            for item in _ITEM.findall(cell[1:-1])
         ]
     return cell

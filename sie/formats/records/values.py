@@ -12,7 +12,7 @@ from sie.formats.common.source import Place, Source
 
 Record = dict[str, Any]
 TOKEN_KEYS = ("tokens", "words", "tokenized_text", "token")
-TAG_KEYS = ("ner_tags", "tags", "labels", "ner", "label", "tag", "ner_tag", "bio_tags", "iob_tags")
+TAG_KEYS = ("ner_tags", "ner", "ner_tag", "bio_tags", "iob_tags", "tags", "labels", "label", "tag")
 
 _SEQUENCES = (list, tuple)
 _EDGE_KEYS = (

@@ -48,7 +48,7 @@ def read_records(records: Records) -> Iterator[Corpus]:
     for place, name, record in records:
         try:
             parted.append((name, list(_passages(source, record, place))))
-        except (TypeError, ValueError, KeyError, AttributeError):
+        except (TypeError, ValueError, KeyError, AttributeError, OverflowError):
             raise source.error(
                 place,
                 "This looks like BioC, but is not understood. A passage needs an offset and a "
