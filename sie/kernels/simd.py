@@ -12,7 +12,7 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
-from numba.extending import models, overload, register_model
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from sie.kernels.jit import Array
 
@@ -87,24 +87,34 @@ def spread(typing: Any, number: Any) -> Any:
     return _lanes(number), build
 
 
-def _lane_by_lane(instructions: Callable[..., Any]) -> Any:
-    @intrinsic
-    def operation(typing: Any, left: Any, right: Any) -> Any:
-        return _lanes(_lanes, _lanes), lambda _, builder, __, args: instructions(builder, *args)
+def _operator(symbol: Any, instruction: str) -> None:
+    @type_callable(symbol)
+    def typing(context: Any) -> Any:
+        return lambda left, right: _lanes if left == right == _lanes else None
 
-    return operation
-
-
-def _overload(symbol: Any, name: str) -> None:
-    operation = _lane_by_lane(
-        lambda builder, a, b: getattr(builder, name)(a, b, flags=["contract"])
-    )
-    overload(symbol)(lambda a, b: (lambda a, b: operation(a, b)) if a == b == _lanes else None)
+    @lower_builtin(symbol, _Lanes, _Lanes)
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return getattr(builder, instruction)(*args, flags=["contract"])
 
 
-_overload(operator.add, "fadd")
-_overload(operator.sub, "fsub")
-_overload(operator.mul, "fmul")
-_overload(operator.truediv, "fdiv")
-greater = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
-lesser = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+_operator(operator.add, "fadd")
+_operator(operator.sub, "fsub")
+_operator(operator.mul, "fmul")
+_operator(operator.truediv, "fdiv")
+
+
+def _choice(comparison: str) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(comparison, *args), *args)
+
+    return _lanes(_lanes, _lanes), build
+
+
+@intrinsic
+def greater(typing: Any, left: Any, right: Any) -> Any:
+    return _choice(">")
+
+
+@intrinsic
+def lesser(typing: Any, left: Any, right: Any) -> Any:
+    return _choice("<")

@@ -73,7 +73,7 @@ def project(tmp_path):
 @pytest.fixture(scope="session")
 def copy_of_the_code():
     def copy(folder, kernels=True):
-        skipped = shutil.ignore_patterns("*.nb?" if not kernels else "", "*.tmp*")
+        skipped = shutil.ignore_patterns("*.kernel" if not kernels else "", "*.tmp*")
         for name in ("sie", "workflow", "profiles", "resources/demo"):
             shutil.copytree(HOME / name, folder / name, ignore=skipped)
         for name in ("Snakefile", "config.yaml"):

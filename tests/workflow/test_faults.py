@@ -127,8 +127,8 @@ def test_parallel_jobs_compile_for_the_first_time_from_a_read_only_install(
     subprocess.run(["chmod", "-R", "a-w", work.home], check=True)
     try:
         work.run(SVM, "--cores", "8")
-        assert not list(work.home.rglob("*.nbi"))
-        assert list((tmp_path / "user cache").rglob("*.nbi"))
+        assert not list(work.home.rglob("*.kernel"))
+        assert list((tmp_path / "user cache").rglob("*.kernel"))
         assert_same(work, undisturbed, SVM)
         work.run(SVM, "--cores", "8", "--forceall")  # from the cache that the jobs wrote at once
         assert_same(work, undisturbed, SVM)
