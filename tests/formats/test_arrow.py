@@ -47,9 +47,13 @@ def test_parquet_without_names_asks_for_them(found):
         found(as_parquet(ROWS), "a.parquet")
 
 
-def test_parquet_may_hold_texts_and_spans(found):
-    rows = [{"text": "Ask Ada", "entities": [{"start": 4, "end": 7, "label": "PER"}]}]
-    assert found(as_parquet(rows), "a.parquet") == [("PER", "Ada")]
+@pytest.mark.parametrize(
+    "spans", [[{"start": 4, "end": 7, "label": 1}], {"start": [4], "end": [7], "label": [1]}]
+)
+def test_parquet_may_hold_texts_and_spans(spans, found):
+    info = {"features": {"entities": {"feature": {"label": {"names": ["LOC", "PER"]}}}}}
+    data = as_parquet([{"text": "Ask Ada", "entities": spans}], info)
+    assert found(data, "a.parquet") == [("PER", "Ada")]
 
 
 def test_a_saved_folder_is_read_but_its_splits_are_not_mixed_for_training(save, tmp_path):

@@ -2,8 +2,10 @@
 
 import gzip
 import json
+import shutil
 from functools import partial
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -56,3 +58,19 @@ def test_each_case_gives_its_expected_outcome(case, saved, tmp_path):
             gzip.compress(data) if saved == "gzipped" else data
         )
     check(case, tmp_path, name)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_a_damaged_file_is_read_or_refused_by_name(case, tmp_path):
+    shutil.copytree(case, tmp_path, dirs_exist_ok=True)
+    path = tmp_path / json.loads((case / "expected.json").read_bytes())["input"]
+    data, random = path.read_bytes(), Random(0)
+    for _ in range(20):
+        at, sign = random.randrange(len(data)), random.choice(b'\t\n |/"<>#_[],')
+        path.write_bytes(data[:at] + bytes([sign]) + data[at + random.choice([0, 1, 9, 9999]) :])
+        try:
+            corpus = sie.read(path, annotated=False)
+        except sie.SieError as error:
+            assert str(error).startswith(str(tmp_path))
+        else:
+            assert all(0 <= start <= end < len(corpus.text) for start, end, _ in corpus.spans)

@@ -58,9 +58,15 @@ def _label_names(source: Source, schema: Any) -> dict[str, list[str]]:
         features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
     with suppress(KeyError, TypeError, ValueError, OSError):
         features = json.loads(source.path.with_name("dataset_info.json").read_bytes())["features"]
-    found = {}
-    for key, feature in (features or {}).items():
-        match feature:
-            case {"feature": {"names": [*names]}} | [{"names": [*names]}]:
-                found[key] = list(map(str, names))
-    return found
+    found = {key: _class_names(feature) for key, feature in (features or {}).items()}
+    return {key: names for key, names in found.items() if names}
+
+
+def _class_names(feature: Any) -> list[str]:
+    """The names of a list's tags, or of its spans' labels."""
+    match feature:
+        case {"names": [*names]}:
+            return list(map(str, names))
+        case {"feature": inner} | [inner] | {"label": inner} | {"type": inner}:
+            return _class_names(inner)
+    return []

@@ -1,5 +1,6 @@
 """spaCy's DocBin files, read and written as the arrays that they hold, with no Doc made.
 
+Through DocBin itself, converting would take four fifths of the time of `spacy convert`, not half.
 Entities are `doc.ents`, and the span group "sc" or, in a file without it, every span group.
 """
 

@@ -67,10 +67,10 @@ def _decoded(
     source: Source, tags: Column, sentences: Array, place_of: Callable[[int], Place]
 ) -> TokenSpans:
     names = _names(source, tags.vocabulary.strings)
-    for number, name in enumerate(names):
-        if not is_tag(name):
-            raise source.error(place_of(int(np.argmax(tags.ids == number))), _fault(source, name))
     stacks = [_STACKED.split(name) for name in names]
+    for number, name in enumerate(names):
+        if not all(map(is_tag, stacks[number])):
+            raise source.error(place_of(int(np.argmax(tags.ids == number))), _fault(source, name))
     levels = map(Column.from_strings, zip_longest(*stacks, fillvalue="O") if names else [()])
     return _united(
         [

@@ -144,7 +144,7 @@ def _dialect(record: Record) -> Dialect | None:
 def _mentions(records: Records, spans: Any, dialect: Dialect, place: Place) -> list[Mention]:
     if dialect.spans == "spans" and type(spans) is list:
         spans = list(filter(_accepted, spans))
-    mentions = records.mentions(spans, place)
+    mentions = records.mentions(spans, place, dialect.spans)
     return [(m[0], m[1] + 1, *m[2:]) for m in mentions] if dialect.includes_end else mentions
 
 

@@ -57,7 +57,7 @@ def _tags(
 
 def _spans(records: Records, key: str, tokens: Tokens) -> TokenSpans:
     """GLiNER's spans include their end. So do any others, if one starts where it ends."""
-    given = [records.mentions(record.get(key), place) for place, _, record in records]
+    given = [records.mentions(record.get(key), place, key) for place, _, record in records]
     last = key == "ner" or any(start == end for own in given for start, end, *_ in own)
     spans, edges = set(), tokens.sentences.tolist()
     for own, shift, limit in zip(given, edges, edges[1:], strict=False):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from math import isfinite
 from numbers import Integral
 from typing import Any
@@ -87,17 +88,20 @@ class Records:
             raise self.source.error(place, f'This record has no text. Put a string under "{key}".')
         return text
 
-    def mentions(self, spans: Any, place: Place) -> list[Mention]:
-        """From `[start, end, label]` lists, or objects with such keys."""
+    def mentions(self, spans: Any, place: Place, key: str = "") -> list[Mention]:
+        """From `[start, end, label]` lists, or objects with such keys, found under `key`."""
+        if type(spans) is dict and "start" in spans and set(map(type, spans.values())) == {list}:
+            # `datasets` turns a list of objects into an object of lists.
+            spans = [dict(zip(spans, row, strict=True)) for row in zip_longest(*spans.values())]
         if not isinstance(spans, _SEQUENCES):
             if spans is None:
                 return []
             raise self.source.error(place, f"Expected a list of spans, not {spans!r:.60}.")
         if spans and type(spans[0]) is dict and "points" in spans[0]:
             spans = [s for span in spans for s in _points(span)]
-        return [self._mention(span, place) for span in spans]
+        return [self._mention(span, place, key) for span in spans]
 
-    def _mention(self, span: Any, place: Place) -> Mention:
+    def _mention(self, span: Any, place: Place, key: str) -> Mention:
         start = end = label = quote = score = None
         if type(span) is dict:
             get = span.get
@@ -108,13 +112,13 @@ class Records:
                     ((get(a), get(b)) for a, b in _EDGE_KEYS if a in span), (None,) * 2
                 )
             if label is None:
-                label = next((span[key] for key in _LABEL_KEYS if get(key) is not None), None)
+                label = next((span[name] for name in _LABEL_KEYS if get(name) is not None), None)
         elif isinstance(span, _SEQUENCES) and len(span) >= 3:
             start, end, label = span[:3]
         if type(start) is not int or type(end) is not int:
             start, end = _whole(start), _whole(end)
         if type(label) is int:
-            names = self.source.labels or ()
+            names = self.source.labels or self.names.get(key, ())
             label = names[label] if 0 <= label < len(names) else None if names else str(label)
         if start is None or end is None or not isinstance(label, str) or not label.strip():
             raise self.source.error(
