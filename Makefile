@@ -3,7 +3,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 INSTALL := -m pip install --quiet --constraint constraints.txt --editable
-.PHONY: demo test lint test-install test-slurm pins
+.PHONY: demo test lint test-bounds test-encoder test-extras test-install test-slurm pins
 
 demo: .venv/installed
 	@echo "Running the workflow on the demo corpus. The first run also compiles the kernels."
@@ -14,10 +14,22 @@ demo: .venv/installed
 test: .venv/installed-for-tests
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
+# Kernels check no bounds, so a stray index would otherwise pass unseen.
+test-bounds: .venv/installed-for-tests
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile tests/engines
+
+test-encoder: .venv-encoder/installed
+	.venv-encoder/bin/python -m pytest tests/features/encoder/test_against_transformers.py
+
+test-extras: .venv/installed
+	$(BIN)/python -m pip install --quiet --dry-run --ignore-installed \
+		'.[encoder,parquet,spacy,vectors]' 'transformers>=5.27'
+
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 
 test-install: $(BIN)/python
@@ -30,7 +42,7 @@ test-slurm: .venv-slurm/installed
 pins: $(BIN)/python
 	$(BIN)/python -m pip install --quiet uv
 	echo '# The versions that CI tests. `make pins` writes this file.' > constraints.txt
-	$(BIN)/uv pip compile pyproject.toml --all-extras --no-header --no-annotate >> constraints.txt
+	echo 'transformers>=5.27' | $(BIN)/uv pip compile pyproject.toml - --all-extras --no-header --no-annotate >> constraints.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Needs Python 3.11 or later: make PYTHON=python3.11")'
@@ -43,7 +55,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed-for-tests: pyproject.toml constraints.txt | .venv/installed
-	$(BIN)/python $(INSTALL) '.[test,lint,peers,spacy,vectors]'
+	$(BIN)/python $(INSTALL) '.[test,lint,peers,spacy,vectors,encoder,parquet]'
 	touch $@
 
 # Where the Slurm plugin is installed, every start of Snakemake calls Slurm. So it gets an
@@ -53,4 +65,11 @@ SITE := -c 'import site; print(site.getsitepackages()[0])'
 	$(BIN)/python -m venv .venv-slurm
 	$(BIN)/python $(SITE) > "$$(.venv-slurm/bin/python $(SITE))/borrowed.pth"
 	.venv-slurm/bin/python $(INSTALL) '.[slurm]'
+	touch $@
+
+# PyTorch is only the encoder's peer, so no other test may come to lean on it.
+.venv-encoder/installed: .venv/installed-for-tests
+	$(BIN)/python -m venv .venv-encoder
+	$(BIN)/python $(SITE) > "$$(.venv-encoder/bin/python $(SITE))/borrowed.pth"
+	.venv-encoder/bin/python $(INSTALL) . torch==2.13.0 transformers
 	touch $@

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from sie.errors import SieError
 
 if TYPE_CHECKING:
+    from sie.compiling import compile as compile
     from sie.data.corpus import Corpus
     from sie.data.entities import Entity, to_dataframe
     from sie.formats import read, write
@@ -30,6 +31,7 @@ _HOMES = {
     "Corpus": "data.corpus",
     "Entity": "data.entities",
     "Model": "model",
+    "compile": "compiling",  # Not in __all__, where `import *` would hide the built-in.
     "load": "model",
     "read": "formats",
     "to_dataframe": "data.entities",

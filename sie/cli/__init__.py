@@ -1,6 +1,7 @@
 """The `sie` command. Commands import the library when they run, so that `--help` is instant."""
 
 import gc
+import logging
 import os
 import signal
 import sys
@@ -39,8 +40,17 @@ def _sie(
     """Learn to find entities from annotated text, and tag new text with them."""
 
 
+def _compile() -> None:
+    """Compile ahead of first use, for an image or a read-only install."""
+    from sie.compiling import compile
+
+    compile()
+    logging.getLogger(__name__).info("Compiled. Training and tagging now start at once.")
+
+
 for _command in commands.ALL:
     app.command()(_command)
+app.command("compile")(_compile)
 app.command(
     add_help_option=False,
     context_settings={
@@ -69,6 +79,12 @@ def execute(args: list[str] | None = None) -> int:
         problem = str(error)
     except OSError as error:
         problem = f"{error.filename}: " * bool(error.filename) + f"{error.strerror or error}."
+    except ModuleNotFoundError as error:
+        package = (error.name or "").partition(".")[0]
+        problem = (
+            f"This needs the Python package {package}, which is not installed. "
+            "Install sie with its dependencies, and any extra that docs/install.md names for it."
+        )
     except MemoryError:
         problem = "Out of memory. Give less data at once, or use fewer --threads."
     else:

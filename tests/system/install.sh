@@ -27,3 +27,16 @@ try_it wheel
 pip uninstall --yes sie
 pip install --no-deps "git+$(venv/bin/python -c 'import pathlib, sys; print(pathlib.Path(sys.argv[1]).as_uri())' "$checkout")"
 try_it git
+
+# The lean install of docs/install.md.
+venv/bin/python -m venv --without-pip lean
+pip --python lean install --constraint "$checkout/constraints.txt" numba orjson platformdirs typer rich
+pip --python lean install --no-deps dist/*.whl
+megabytes=$(du --summarize --block-size=1000000 lean | cut -f1)
+echo "The lean install takes $megabytes MB."
+[ "$megabytes" -le 330 ]
+for model in wheel.sie "$checkout"/tests/stored/*.sie; do
+  echo 'Maria Lopez moved to Leeds in 2019.' | lean/bin/sie tag "$model" | grep '"entities"'
+done
+if lean/bin/sie train "$checkout/resources/demo/train.conll" --engine svm -o no.sie 2>refusal; then exit 1; fi
+tail -1 refusal | grep '^sie: error: .*not installed'

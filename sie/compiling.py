@@ -1,0 +1,98 @@
+"""Fills the cache of kernels, by training and tagging with each engine and format."""
+
+import logging
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sie import formats, tagging
+from sie.data.corpus import Corpus
+from sie.errors import SieError
+from sie.formats.writing import WRITE_FORMATS
+from sie.kernels import cache
+from sie.model import Model, load
+from sie.settings import TAKES
+from sie.training import train
+
+_DOCUMENTS = 60
+_NAMES = {"PERSON": ["Ann Lee", "Bo", "Cy Twombly"], "PLACE": ["Leeds", "New York", "Oslo"]}
+_SENTENCES = ("PERSON didn't see PLACE ( NY ) .", "In PLACE , we met PERSON .", "It rained .")
+
+
+def compile() -> None:
+    """Compiles the kernels that training and tagging use, so that no later run waits for them."""
+    cache.failed_writes.clear()
+    with TemporaryDirectory() as name, _quiet():
+        folder = Path(name)
+        sample, pos = folder / "sample.conll", folder / "pos.tsv"
+        _write_sample(sample, pos)
+        corpus = formats.read(sample)
+        for format in WRITE_FORMATS:
+            _write_and_read(corpus, folder / format, format)
+        raw = formats.read(folder / "jsonl")
+        for engine, takes in TAKES.items():
+            for data in (corpus, raw):
+                _tag(train(data, engine=engine), folder)
+            tagger, names = (
+                pos if "pos" in takes else None,
+                _NAMES if "gazetteers" in takes else None,
+            )
+            _tag(train(corpus, engine=engine, pos_corpus=tagger, gazetteer=names), folder)
+    if cache.failed_writes:
+        error = cache.failed_writes[-1]
+        raise SieError(
+            f"The compiled code could not be saved: {error.filename}: {error.strerror}. "
+            "Set NUMBA_CACHE_DIR to a folder that you can write."
+        )
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Remarks on the sample would only puzzle."""
+    log = logging.getLogger("sie")
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
+
+
+def _write_sample(entities: Path, pos: Path) -> None:
+    choose = random.Random(0).choice
+    rows = []
+    for _ in range(_DOCUMENTS):
+        rows += ["-DOCSTART-\tO", ""]
+        for sentence in _SENTENCES:
+            for word in sentence.split():
+                if word in _NAMES:
+                    first, *rest = choose(_NAMES[word]).split()
+                    rows += [f"{first}\tB-{word}", *(f"{part}\tI-{word}" for part in rest)]
+                else:
+                    rows.append(f"{word}\tO")
+            rows.append("")
+    entities.write_text("\n".join(rows))
+    words = [row.partition("\t")[0] for row in rows if "DOCSTART" not in row]
+    pos.write_text("\n".join(w and f"{w}\t{'NNP' if w.istitle() else 'NN'}" for w in words))
+
+
+def _write_and_read(corpus: Corpus, path: Path, format: str) -> None:
+    library = {"spacy": "spacy", "parquet": "pyarrow"}.get(format)
+    if library and not find_spec(library):
+        return
+    formats.write(corpus, path, format=format)
+    if format != "csv":  # A table of entities holds no text to read back.
+        formats.read(path, format=format)
+
+
+def _tag(model: Model, folder: Path) -> None:
+    """From a file, because a loaded model's arrays may differ in type from a fresh one's."""
+    model.save(folder / "model.sie")
+    model = load(folder / "model.sie")
+    (folder / "text.txt").write_text("Ann Lee didn't see New York (NY). It rained.\n")
+    for name in ("text.txt", "sample.conll"):
+        with formats.writer(folder / "tagged.jsonl") as writer:
+            tagging.tag_stream(model, formats.stream([folder / name]), writer.render, writer.put)
