@@ -75,7 +75,9 @@ def _table(source: Source, named: str | None) -> str | None:
         return "conllu"
     if layout.find_header(head, needs_tags=named != "conll"):
         return "csv"
-    if ("[" in head or " O" in head or not prose) and layout.header_of_lists(head):
+    if (not prose or "]" in head[:_SAMPLE] or " O " in head[:_SAMPLE]) and layout.header_of_lists(
+        head
+    ):
         return "csv"
     if source.columns:
         return "csv" if named == "csv" else "conll"

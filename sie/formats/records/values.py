@@ -108,11 +108,9 @@ class Records:
             start, end, label = get("start"), get("end"), get("label")
             quote, score = get("text"), get("confidence")
             if start is None:
-                start, end = next(
-                    ((get(a), get(b)) for a, b in _EDGE_KEYS if a in span), (None,) * 2
-                )
+                start, end = _edges(span)
             if label is None:
-                label = next((span[name] for name in _LABEL_KEYS if get(name) is not None), None)
+                label = _label(span)
         elif isinstance(span, _SEQUENCES) and len(span) >= 3:
             start, end, label = span[:3]
         if type(start) is not int or type(end) is not int:
@@ -128,6 +126,17 @@ class Records:
             score if type(score) in (float, int) and score is not None and 0 <= score <= 1 else None
         )
         return start, end, label.strip(), quote if type(quote) is str else None, place, score
+
+
+def _edges(span: Record) -> tuple[Any, Any]:
+    for start, end in _EDGE_KEYS:
+        if start in span:
+            return span[start], span.get(end)
+    return None, None
+
+
+def _label(span: Record) -> Any:
+    return next((span[key] for key in _LABEL_KEYS if span.get(key) is not None), None)
 
 
 def _points(span: Any) -> list[Any]:
