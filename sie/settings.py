@@ -9,7 +9,7 @@ from sie.support.checks import Checked, Range, plain, suggestion
 from sie.support.parallel import usable_cores
 
 TAKES: dict[str, tuple[str, ...]] = {
-    "joint": ("filter", "gazetteers", "vectors"),
+    "joint": ("filter", "gazetteers", "vectors", "encoder", "teacher"),
     "svm": ("pos", "filter"),
     "adaboost": ("pos", "dev", "filter", "gazetteers", "triggers"),
     "baseline": (),
@@ -19,6 +19,7 @@ TAKES: dict[str, tuple[str, ...]] = {
 They are here because the command line and the workflow need them before NumPy is loaded.
 """
 ENGINES = tuple(TAKES)
+EFFORTS = ("fast", "auto", "full")
 FILTERS = ("none", "ic", "cc", "or")
 T = TypeVar("T")
 
@@ -28,6 +29,7 @@ class Settings(Checked):
     """`filter` and `epsilon` are None for the engine's own defaults.
 
     `gazetteers` and `triggers` give each label's names; `options` the engine's own settings.
+    `encodings` are folders in which the workflow has left the encoder's vectors.
     """
 
     engine: str = "joint"
@@ -40,6 +42,8 @@ class Settings(Checked):
     triggers: Mapping[str, Sequence[str]] = field(default_factory=dict)
     vectors: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
+    encoder: str | None = None
+    encodings: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -70,8 +74,9 @@ class Settings(Checked):
 
     def summary(self) -> dict[str, Any]:
         """What a model records. Threads change nothing in it, and lists are given by size."""
+        passing = ("threads", "encodings")
         return {
-            **{name: value for name, value in vars(self).items() if name != "threads"},
+            **{name: value for name, value in vars(self).items() if name not in passing},
             "gazetteers": {label: len(names) for label, names in self.gazetteers.items()},
             "triggers": {label: len(names) for label, names in self.triggers.items()},
             "options": dict(self.options),

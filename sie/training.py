@@ -47,6 +47,7 @@ def train(
     gazetteer: NameLists | None = None,
     triggers: NameLists | None = None,
     vectors: PathLike | None = None,
+    encoder: PathLike | None = None,
     options: Mapping[str, Any] | None = None,
 ) -> Model:
     """Learns a model from a corpus, a file, or several of them, of which later ones win.
@@ -66,12 +67,14 @@ def train(
         name_lists(triggers, "triggers"),
         None if vectors is None else path_of(vectors, "vectors"),
         {} if options is None else options,
+        None if encoder is None else path_of(encoder, "encoder"),
     )
     given = {
         "filter": settings.filter not in (None, "none") or settings.epsilon,
         "gazetteers": settings.gazetteers,
         "triggers": settings.triggers,
         "vectors": settings.vectors,
+        "encoder": settings.encoder,
         "pos": pos_corpus is not None,
     }
     for name, value in given.items():
@@ -135,7 +138,7 @@ class Prepared:
 def examples_of(corpus: Corpus, tokeniser: Tokeniser) -> Examples:
     if corpus.tokens is None:
         corpus = tokeniser.split(corpus, annotated=True)
-    spans = corpus.token_spans()
+    spans = replace(corpus.token_spans(), confidence=None)  # What a user keeps is not in doubt.
     if set_aside := len(corpus.spans) - len(spans):
         log.warning(f"Set aside {set_aside:,} overlapping spans: the longest is kept for training.")
     used = tuple(spans.labels[label] for label in np.unique(spans.label))
@@ -162,7 +165,7 @@ def check_learnable(examples: Examples) -> None:
 
 
 def about(examples: Examples, settings: Settings) -> dict[str, Any]:
-    tokens, spans = examples
+    tokens, spans = examples.tokens, examples.spans
     counts = np.bincount(spans.label, minlength=len(spans.labels)).tolist()
     data = {
         "documents": len(tokens.documents) - 1,

@@ -51,7 +51,7 @@ class Lookup:
 
 def train(data: Examples, settings: Settings, dev: Examples | None = None) -> Lookup:
     settings.applied_to(Options())
-    tokens, spans = data
+    tokens, spans = data.tokens, data.spans
     offsets, prefixes, count = offsets_of(spans.end - spans.start), KeyIndex(), len(spans.labels)
     names = prefixes.add(_prefix_keys(tokens.words.keys(), spans.start, offsets))[offsets[1:] - 1]
     cells, seen = np.unique(names.astype(np.int64) * count + spans.label, return_counts=True)

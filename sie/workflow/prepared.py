@@ -16,7 +16,7 @@ _KIND = "examples"
 
 def save_prepared(prepared: "Prepared", path: PathLike) -> None:
     state = {
-        "examples": [part.state() for part in prepared.examples],
+        "examples": [part.state() for part in (prepared.examples.tokens, prepared.examples.spans)],
         "tokeniser": prepared.tokeniser.state(),
         "pos_tagger": prepared.pos_tagger.state() if prepared.pos_tagger else None,
     }

@@ -98,7 +98,7 @@ def prepare(
 
 def _part(data: Examples, sentences: Array) -> Examples:
     """The sentences of a mask."""
-    tokens, spans = data
+    tokens, spans = data.tokens, data.spans
     kept = tokens.per_token(sentences)
     spans, place = spans.take(kept[spans.start]), offsets_of(kept)
     moved = replace(spans, start=place[spans.start], end=place[spans.end])

@@ -72,7 +72,7 @@ class Labeller:
 
 def prepare(data: Examples, settings: Settings, gazetteer: Gazetteer | None) -> Task:
     options = settings.applied_to(Options())
-    tokens, spans = data
+    tokens, spans = data.tokens, data.spans
     groups = groups_of("labelling", settings, tokens)
     features = EntityFeatures(
         groups,
@@ -108,7 +108,7 @@ def _matrix(
     data: Examples, features: EntityFeatures, options: Options, seed: int
 ) -> tuple[Matrix, Array, Array]:
     """The training entities' features, those features' keys, and each row's span."""
-    tokens, spans = data
+    tokens, spans = data.tokens, data.spans
     classes = np.full(len(tokens), -1, np.int32)
     classes[ranges(spans.start, spans.end)] = np.repeat(spans.label, spans.end - spans.start)
     words = features.lexicon.table(tokens.words.vocabulary)
@@ -134,7 +134,7 @@ def _views(
     That is a random share of all the entities, none from the fold itself: an entity that found
     its own label there would teach that the gazetteer is never wrong.
     """
-    tokens, spans = data
+    tokens, spans = data.tokens, data.spans
     if known is None:
         yield np.arange(len(spans)), None
         return

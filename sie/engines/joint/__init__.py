@@ -1,6 +1,27 @@
 """The default engine: one distribution over a sentence's possible sets of spans."""
 
-from sie.engines.joint.engine import restore
-from sie.engines.joint.training import train
+from typing import TYPE_CHECKING
 
-__all__ = ["restore", "train"]
+from sie.data.examples import Examples
+from sie.engines.joint import engine, training
+from sie.settings import Settings
+from sie.support import store
+
+if TYPE_CHECKING:
+    from sie.engines import Engine
+
+
+def train(data: Examples, settings: Settings, dev: Examples | None = None) -> "Engine":
+    if not settings.encoder:
+        return training.fit(data, settings).engine
+    from sie.engines.joint.contextual.training import train
+
+    return train(data, settings)
+
+
+def restore(state: store.State) -> "Engine":
+    if "encoder" not in state:
+        return engine.restore(state)
+    from sie.engines.joint.contextual.cascade import Cascade
+
+    return Cascade.restore(state)

@@ -8,7 +8,8 @@ from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.engines.joint.candidates import describe
 from sie.engines.joint.dense import PLACES
-from sie.engines.joint.features import Extractor
+from sie.engines.joint.features import Extractor, Reading
+from sie.engines.joint.linear import NO_SCORES
 from sie.engines.joint.lattice import STATES, Lattice, Proposals
 from sie.engines.joint.rescorer import SHARED, Rescorer
 from sie.engines.joint.screen import Screen
@@ -35,24 +36,30 @@ class Joint:
     threshold: float
     columns: tuple[str, ...] = ()
 
-    @property
-    def _nothing(self) -> TokenSpans:
-        edges = np.empty(0, np.int64)
-        return TokenSpans(edges, edges, np.empty(0, np.int32), self.labels, np.empty(0, np.float32))
-
     def find(self, tokens: Tokens, floor: float | None = None) -> TokenSpans:
+        return self.decided(self.likely(tokens), floor)
+
+    def likely(self, tokens: Tokens) -> Proposals:
+        """Every span that the lattice finds likely, with the second pass's probabilities."""
         reading = self.extractor.read(tokens, self.index.find)
         at = self.screen.kept(reading, self.extractor.screen_shifts)
+        return self.rescored(reading, self.proposed(reading, at))
+
+    def proposed(self, reading: Reading, at: Array, extra: Array = NO_SCORES) -> Proposals:
+        """The lattice's spans among the tokens `at`, whose scores `extra` may add to."""
         if not len(at):
-            return self._nothing
+            return Proposals(at, at, np.empty((0, len(self.labels)), np.float32))
         instances = self.extractor.instances(reading, at, self.index.find)
-        every = np.arange(len(instances.runs) - 1)
-        spans = self.lattice.propose(instances, every)
+        return self.lattice.propose(instances, np.arange(len(instances.runs) - 1), extra)
+
+    def rescored(self, reading: Reading, spans: Proposals) -> Proposals:
         if not len(spans.start):
-            return self._nothing
+            return spans
         chances = self.rescorer.chances(describe(reading, spans, self.span_index.find))
-        least = self.threshold if floor is None else floor
-        return decide(spans._replace(chances=chances), self.labels, least)
+        return Proposals(spans.start, spans.end, chances)
+
+    def decided(self, spans: Proposals, floor: float | None = None) -> TokenSpans:
+        return decide(spans, self.labels, self.threshold if floor is None else floor)
 
     def state(self) -> store.State:
         labels = len(self.labels)

@@ -5,6 +5,7 @@ LAST or LONE. A well-formed sequence weighs the product of its states' potential
 There are no transition weights, so the sums are linear in the number of labels.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,14 @@ class Proposals(NamedTuple):
     start: Array
     end: Array
     chances: Array
+
+    @classmethod
+    def joined(cls, parts: Sequence["Proposals"]) -> "Proposals":
+        whole = cls(*map(np.concatenate, zip(*parts, strict=True)))
+        return whole.take(np.argsort(whole.start, kind="stable"))
+
+    def take(self, which: Array) -> "Proposals":
+        return Proposals(self.start[which], self.end[which], self.chances[which])
 
 
 class Lattice(NamedTuple):

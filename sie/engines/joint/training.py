@@ -1,7 +1,7 @@
 """Trains the joint engine: the filters, then the lattice, then the second pass."""
 
-from itertools import count
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from sie.engines.joint.lattice import Lattice, Proposals
 from sie.engines.joint.options import Options
 from sie.engines.joint.pruning import compacted, without_rare
 from sie.engines.joint.rescorer import Rescorer
+from sie.engines.joint.screen import Screen
 from sie.features.gazetteer import Gazetteer
 from sie.kernels.arrays import offsets_of, ranges
 from sie.kernels.hashing import KeyIndex
@@ -25,75 +26,124 @@ from sie.settings import Settings
 from sie.support import progress
 from sie.support.parallel import thread_map
 
+T = TypeVar("T")
+
 EPSILON = 0.0002
+NEITHER = -1
+"""The half that the final model holds out."""
 _BLOCKS = 4 * screen.FOLDS
 _FEWEST_TO_RESCORE = 50
-_TASK, _STEPS = "Training", 5
+_USUAL_THRESHOLD, _THRESHOLDS = 0.35, (0.2, 0.4)
+# With calibrated confidence, F1 peaks at a threshold of half that F1. On development data it peaks
+# a little lower.
+_THRESHOLD_BY_F1 = 0.45
 
 
-def train(data: Examples, settings: Settings, dev: Examples | None = None) -> Joint:
-    tokens, spans = data
-    options = settings.applied_to(Options())
-    random = np.random.default_rng(settings.seed)
-    progress.report(_TASK, 0, _STEPS)
-    extractor, index = _extractor(settings), KeyIndex(room=8 * len(tokens.words.vocabulary))
+class Fitted(NamedTuple):
+    """An engine, and its `held_out` spans: those of lattices that had not seen their documents.
+
+    There are none if the data is too small to halve.
+    """
+
+    engine: Joint
+    held_out: Proposals | None
+
+
+class Problem(NamedTuple):
+    """What the lattices learn from. `keys` name the features, and `half` is each run's, 0 or 1."""
+
+    extractor: Extractor
+    reading: Reading
+    keys: Array
+    screen: Screen
+    instances: Instances
+    targets: learner.Targets
+    half: Array
+
+    def in_halves(self, work: Callable[[int], T], threads: int) -> list[T]:
+        """`work` with NEITHER held out and then, unless one is empty, with each half."""
+        halves = (0, 1) if 0 < self.half.sum() < len(self.half) else ()
+        return thread_map(work, (NEITHER, *halves), threads)
+
+
+def fit(data: Examples, settings: Settings) -> Fitted:
+    options, random = settings.applied_to(Options()), np.random.default_rng(settings.seed)
+    advance = progress.counter("Training", 5)
+    problem = posed(data, _extractor(settings), settings, options, random)
+    shape, streams = (len(problem.keys), len(data.spans.labels)), random.spawn(3)
+    advance(1)
+
+    def work(held_out: int) -> Lattice | Proposals:
+        instances, seen = problem.instances, np.flatnonzero(problem.half != held_out)
+        lattice = learner.learn(instances, seen, problem.targets, shape, options, streams[held_out])
+        advance(1)
+        if held_out == NEITHER:
+            return lattice
+        return lattice.propose(instances, np.flatnonzero(problem.half == held_out))
+
+    lattice, *halves = problem.in_halves(work, settings.threads)
+    problem = problem._replace(instances=None)  # type: ignore[arg-type]  # Frees most of the memory.
+    fitted = finished(problem, lattice, halves, data.spans, options, random)  # type: ignore[arg-type]
+    advance(1)
+    return fitted
+
+
+def posed(
+    data: Examples,
+    extractor: Extractor,
+    settings: Settings,
+    options: Options,
+    random: np.random.Generator,
+) -> Problem:
+    """Learns the filters, and gives features to the tokens that pass them."""
+    tokens, spans = data.tokens, data.spans
+    index = KeyIndex(room=8 * len(tokens.words.vocabulary))
     reading = extractor.read(tokens, index.add)
-    gold = schemes.states(spans, len(tokens))
-    block = tokens.per_token(tokens.blocks(_BLOCKS))
+    gold, block = schemes.states(spans, len(tokens)), tokens.per_token(tokens.blocks(_BLOCKS))
 
     metric, epsilon = settings.stop_filter("or", EPSILON)
     positive, fold = gold > 0, block % screen.FOLDS
     kept, stopped = screen.stop_list(tokens, positive, fold, metric, epsilon, settings.cross_fit)
-    share = 0.0 if settings.filter == "none" else options.screen
-    shifts = extractor.screen_shifts
-    learnt_screen, kept = screen.learn(
-        reading, shifts, len(index), screen.Task(positive, fold, kept), share, random
-    )
-    learnt_screen.weights[reading.word_rows[:-1, 0][stopped]] = screen.STOP
+    task, share = screen.Task(positive, fold, kept), options.screen * (settings.filter != "none")
+    learnt, kept = screen.learn(reading, extractor.screen_shifts, len(index), task, share, random)
+    learnt.weights[reading.word_rows[:-1, 0][stopped]] = screen.STOP
     at = _whole_entities(kept | (reading.listed > 0), spans)
 
-    instances = extractor.instances(reading, at, index.add)
-    instances, keys, learnt_screen = without_rare(instances, index, learnt_screen)
-    del index
-    shape, half = (len(keys), len(spans.labels)), block[at[instances.runs[:-1]]] % 2
-    if len(spans) < _FEWEST_TO_RESCORE:
-        half[:] = 0
-    lattice, proposals = _lattices(
-        instances, learner.Targets(gold[at]), half, shape, options, settings, random
+    instances, keys, learnt = without_rare(
+        extractor.instances(reading, at, index.add), index, learnt
     )
-    del instances
-    span_index, rescorer, threshold = _second_pass(reading, proposals, spans, random)
-    threshold = threshold if options.threshold is None else options.threshold
-    parts = (KeyIndex(keys), learnt_screen, lattice, span_index, rescorer)
-    engine = compacted(Joint(spans.labels, extractor, *parts, threshold))
-    progress.report(_TASK, _STEPS, _STEPS)
-    return engine
+    half = block[at[instances.runs[:-1]]] % 2 * (len(spans) >= _FEWEST_TO_RESCORE)
+    return Problem(extractor, reading, keys, learnt, instances, _targets(data, gold, at), half)
 
 
-def _lattices(
-    instances: Instances,
-    targets: learner.Targets,
-    half: Array,
-    shape: tuple[int, int],
+def finished(
+    problem: Problem,
+    lattice: Lattice,
+    halves: Sequence[Proposals],
+    gold: TokenSpans,
     options: Options,
-    settings: Settings,
     random: np.random.Generator,
-) -> tuple[Lattice, list[Any]]:
-    """The lattice of all the runs, and the spans that that of each half proposes in the other."""
-    streams, finished = random.spawn(3), count(2)
-    progress.report(_TASK, 1, _STEPS)
+) -> Fitted:
+    """Learns the second pass, and its threshold, from what was proposed in each half."""
+    index, width, labels = KeyIndex(), problem.reading.vectors.shape[1], gold.labels
+    held_out = Proposals.joined(halves) if halves else None
+    rescorer, threshold = Rescorer.blank(0, len(labels), width), _USUAL_THRESHOLD
+    if held_out:
+        spans = describe(problem.reading, held_out, index.add)
+        rescorer = Rescorer.blank(len(index), len(labels), width)
+        rescorer.learn(spans, right_labels(held_out, gold), random)
+        f1 = score_spans(gold, decide(held_out, labels, _USUAL_THRESHOLD)).micro.f1 / 100
+        threshold = float(np.clip(_THRESHOLD_BY_F1 * f1, *_THRESHOLDS))
+    threshold = threshold if options.threshold is None else options.threshold
+    first_pass = problem.extractor, KeyIndex(problem.keys), problem.screen, lattice
+    return Fitted(compacted(Joint(labels, *first_pass, index, rescorer, threshold)), held_out)
 
-    def work(held_out: int) -> Any:
-        chosen = np.flatnonzero(half != held_out)
-        lattice = learner.learn(instances, chosen, targets, shape, options, streams[held_out])
-        progress.report(_TASK, next(finished), _STEPS)
-        if held_out < 0:
-            return lattice
-        return lattice.propose(instances, np.flatnonzero(half == held_out))
 
-    jobs = (-1, 0, 1) if 0 < half.sum() < len(half) else (-1,)
-    lattice, *proposals = thread_map(work, jobs, settings.threads)
-    return lattice, proposals
+def right_labels(spans: Proposals, gold: TokenSpans) -> Array:
+    """Each span's label among the `gold`, or -1."""
+    nearest = np.searchsorted(gold.start, spans.start).clip(max=len(gold) - 1)
+    right = (gold.start[nearest] == spans.start) & (gold.end[nearest] == spans.end)
+    return np.where(right, gold.label[nearest], np.int64(-1))
 
 
 def _extractor(settings: Settings) -> Extractor:
@@ -113,21 +163,12 @@ def _whole_entities(kept: Array, spans: TokenSpans) -> Array:
     return np.flatnonzero(kept)
 
 
-def _second_pass(
-    reading: Reading, proposals: list, gold: TokenSpans, random: np.random.Generator
-) -> tuple[KeyIndex, Rescorer, float]:
-    """The span features, the rescorer, and the threshold on its confidence."""
-    index, width = KeyIndex(), reading.vectors.shape[1]
-    if not proposals:
-        return index, Rescorer.blank(0, len(gold.labels), width), 0.35
-    start, end, chances = map(np.concatenate, zip(*proposals, strict=True))
-    order = np.argsort(start, kind="stable")
-    spans = describe(reading, Proposals(start[order], end[order], chances[order]), index.add)
-    nearest = np.searchsorted(gold.start, spans.start).clip(max=len(gold) - 1)
-    right = (gold.start[nearest] == spans.start) & (gold.end[nearest] == spans.end)
-    rescorer = Rescorer.blank(len(index), len(gold.labels), width)
-    rescorer.learn(spans, np.where(right, gold.label[nearest], np.int64(-1)), random)
-    # With calibrated confidence, F1 peaks at a threshold of half that F1. On development data it
-    # peaks a little lower.
-    f1 = score_spans(gold, decide(Proposals(*spans[:3]), gold.labels, 0.35)).micro.f1 / 100
-    return index, rescorer, float(np.clip(0.45 * f1, 0.2, 0.4))
+def _targets(data: Examples, gold: Array, at: Array) -> learner.Targets:
+    targets, spans = learner.Targets(gold[at]), data.spans
+    if spans.confidence is not None:
+        confidence = np.zeros(len(gold), np.float32)
+        confidence[gold > 0] = np.repeat(spans.confidence, spans.end - spans.start)
+        targets = targets._replace(confidence=confidence[at])
+    if data.weights is not None:
+        targets = targets._replace(weights=data.tokens.per_token(data.weights)[at])
+    return targets

@@ -44,7 +44,7 @@ def choose_epsilon(
     seed: int = 0,
 ) -> Choice:
     """Each of the folds of `counts` is tagged by an engine that learnt from the others."""
-    corpus = Corpus.from_tokens(*data)
+    corpus = Corpus.from_tokens(data.tokens, data.spans)
     found: dict[float, list[TokenSpans]] = {epsilon: [] for epsilon in sorted(epsilons)}
     gold = []
     for fold in np.unique(counts.folds):

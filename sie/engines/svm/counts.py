@@ -31,7 +31,7 @@ class BoundaryCounts(Stage):
 
 
 def count_words(data: Examples, seed: int = 0, folds: int = FOLDS) -> BoundaryCounts:
-    tokens, spans = data
+    tokens, spans = data.tokens, data.spans
     words, dealt = tokens.words.vocabulary.keys, tokens.folds(folds, seed)
     cells = tokens.per_token(dealt) * len(words) + tokens.words.ids
     total = np.bincount(cells, minlength=folds * len(words)).reshape(folds, -1)

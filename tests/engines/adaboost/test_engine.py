@@ -139,7 +139,7 @@ def test_tags_on_the_left_are_features():
 @pytest.mark.parametrize("column", ["pos", "lemma", "chunk"])
 def test_a_column_serves_both_stages(column):
     def data(seed):
-        tokens, spans = examples(*(f"{w}/A x{w} {w}/B" for w in nonsense(20, seed)))
+        tokens, spans, *_ = examples(*(f"{w}/A x{w} {w}/B" for w in nonsense(20, seed)))
         values = Column.from_strings(["a", "o", "b"] * 20)
         return Examples(replace(tokens, columns={column: values}), spans)
 
@@ -151,7 +151,7 @@ def test_a_column_serves_both_stages(column):
 def test_the_labeller_sees_whether_a_form_is_its_lemma():
     def data(seed):
         words = nonsense(60, seed)
-        tokens, spans = examples(*(f"{w}/{'ABC'[n % 3]}" for n, w in enumerate(words)))
+        tokens, spans, *_ = examples(*(f"{w}/{'ABC'[n % 3]}" for n, w in enumerate(words)))
         lemmas = [(w, w.title(), w[1:])[n % 3] for n, w in enumerate(words)]
         return Examples(replace(tokens, columns={"lemma": Column.from_strings(lemmas)}), spans)
 
@@ -199,7 +199,7 @@ def test_the_training_gazetteer_is_whole_for_new_text_and_hides_an_entity_from_i
 
 def test_mentions_in_a_document_vote():
     data = examples(*(s for w in nonsense(20) for s in (f"mr {w}/A", f"in {w}/B", f"a x{w}/B")))
-    tokens, spans = examples("mr Q/A", "mr Z_Q/A", "mr Q/A", "a Q/A")
+    tokens, spans, *_ = examples("mr Q/A", "mr Z_Q/A", "mr Q/A", "a Q/A")
     together = Examples(replace(tokens, documents=np.array([0, 4])), spans)
     labeller = train(data, options={"labelling": "words document"}).labeller
     assert (labeller.score(together), labeller.score(Examples(tokens, spans))) == (100, 75)
@@ -270,7 +270,7 @@ def test_every_group_can_be_off_at_once():
 )
 def test_a_wrong_option_is_named(options, message):
     with pytest.raises(SieError, match=message):
-        sie.train(Corpus.from_tokens(*examples("a B/X")), engine="adaboost", options=options)
+        sie.train(Corpus.from_tokens(*examples("a B/X")[:2]), engine="adaboost", options=options)
 
 
 def test_a_stored_split_on_a_feature_that_is_not_there_is_refused(splits):

@@ -1,0 +1,1 @@
+"""The joint engine with an encoder: a fast tagger, and behind it one that reads context."""

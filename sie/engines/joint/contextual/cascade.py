@@ -1,0 +1,102 @@
+"""A trained model with an encoder: the fast tagger decides which sentences the encoder reads."""
+
+import threading
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
+from sie.engines.joint import engine
+from sie.engines.joint.contextual import gate, labeller
+from sie.engines.joint.contextual.head import Head
+from sie.engines.joint.engine import Joint
+from sie.engines.joint.lattice import Proposals
+from sie.features.encoder.model import Encoder
+from sie.features.encoder.windows import Window
+from sie.kernels.arrays import row_of
+from sie.kernels.jit import Array
+from sie.support import progress, store
+from sie.support.parallel import check_stop, thread_map, usable_cores
+
+
+@dataclass(eq=False)
+class Cascade:
+    """`full` adds the `head`'s scores to its lattice's, and has no filters of its own.
+
+    Sentences whose doubt is above `threshold` go to it. `effort` and `threads` are not stored.
+    """
+
+    fast: Joint
+    full: Joint
+    encoder: Encoder
+    head: Head
+    mix: tuple[float, float]
+    threshold: float
+    effort: str = "auto"
+    threads: int = field(default_factory=usable_cores)
+    columns: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        self._turns = threading.Semaphore(self.threads)  # Callers may be threads themselves.
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.fast.labels
+
+    def using(self, effort: str | None, threads: int | None) -> "Cascade":
+        return replace(self, effort=effort or self.effort, threads=threads or self.threads)
+
+    def find(self, tokens: Tokens, floor: float | None = None) -> TokenSpans:
+        quick = self.fast.likely(tokens)
+        threshold = {"fast": np.inf, "auto": self.threshold, "full": gate.ALWAYS}[self.effort]
+        unsure = (gate.doubts(tokens, quick) > threshold) & (np.diff(tokens.sentences) > 0)
+        sure = quick.take(~unsure[row_of(tokens.sentences, quick.start)])
+        found = self.fast.decided(sure, floor)
+        if not unsure.any():
+            return found
+        # The second pass draws on the whole document, with the fast tagger's spans where it is sure.
+        reading = self.full.extractor.read(tokens, self.full.index.find)
+        at = np.flatnonzero(tokens.per_token(unsure))
+        scores = self._scores(tokens.take_sentences(np.flatnonzero(unsure)))
+        states, labels = np.hsplit(scores, [len(self.head.bias)])
+        spans = self.full.proposed(reading, at, np.ascontiguousarray(states))
+        opinion = labeller.opinions(labels, np.searchsorted(at, spans.start), spans)
+        spans = Proposals.joined([labeller.mixed(spans, opinion, self.mix), sure])
+        spans = self.full.rescored(reading, spans)
+        careful = self.full.decided(
+            spans.take(unsure[row_of(tokens.sentences, spans.start)]), floor
+        )
+        both = TokenSpans.concatenate([found, careful], (0, 0))
+        return both.relabelled(self.labels).sorted()
+
+    def _scores(self, tokens: Tokens) -> Array:
+        """The head's scores. Vectors are dropped window by window, so they take little memory."""
+        windows = self.encoder.windows(tokens)
+        advance = progress.counter("Encoding", sum(len(window.ids) for window in windows))
+
+        def work(window: Window) -> Array:
+            with self._turns:
+                check_stop()
+                scores = self.head.scores(self.encoder.encode(window)).copy()
+            advance(len(window.ids))
+            return scores
+
+        return np.concatenate(thread_map(work, windows, min(self.threads, len(windows))))
+
+    def state(self) -> store.State:
+        parts = {name: getattr(self, name).state() for name in ("fast", "full", "encoder", "head")}
+        # Both taggers have the same lists and word vectors.
+        parts["full"]["extractor"] = None
+        return {**parts, "mix": self.mix, "threshold": self.threshold}
+
+    @classmethod
+    def restore(cls, state: store.State) -> "Cascade":
+        store.expect(state, fast=dict, full=dict, encoder=dict, head=dict)
+        store.expect(state, mix=tuple[float, float], threshold=float)
+        fast, encoder = engine.restore(state["fast"]), Encoder.restore(state["encoder"])
+        state["full"]["extractor"] = state["fast"]["extractor"]
+        full = engine.restore(state["full"])
+        store.require(full.labels == fast.labels)
+        head = Head.restore(state["head"], encoder.width, len(fast.labels))
+        return cls(fast, full, encoder, head, tuple(state["mix"]), state["threshold"])
