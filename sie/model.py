@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
@@ -17,7 +17,9 @@ from sie.engines import Engine, engine_module
 from sie.errors import SieError
 from sie.kernels.jit import Array
 from sie.migrations import migrate
+from sie.settings import EFFORTS
 from sie.support import store
+from sie.support.checks import Range, checked
 from sie.support.files import PathLike
 from sie.text.tokeniser import Tokeniser
 from sie.text.tokeniser.pieces import has_long_document, in_pieces
@@ -54,18 +56,38 @@ class Model:
     def _tags(self) -> Array:
         return np.array(schemes.tag_names(self.labels), object)
 
-    def tag(self, text: str) -> list[Entity]:
-        """The entities of one document."""
+    @property
+    def has_encoder(self) -> bool:
+        return hasattr(self.engine, "using")
+
+    def using(self, effort: str | None = None, threads: int | None = None) -> "Model":
+        """This model with another `effort`, or with that many `threads` for its encoder.
+
+        With "fast" the encoder never runs, with "full" always, and with "auto" on the sentences
+        that the fast tagger is unsure of. A model without an encoder has only one way to tag.
+        """
+        if effort is not None and effort not in EFFORTS:
+            raise inputs.wrong("effort", effort, f"Use {', '.join(EFFORTS)}.")
+        if threads is not None:
+            threads = checked("threads", threads, Annotated[int, Range(1)])
+        if (effort or threads) and (using := getattr(self.engine, "using", None)):
+            return replace(self, engine=using(effort, threads))
+        return self
+
+    def tag(self, text: str, *, effort: str | None = None) -> list[Entity]:
+        """The entities of one document. Here and below, `effort` is as for `using`."""
         if not isinstance(text, str):
             if inputs.is_row_type(type(text)):
                 raise inputs.wrong("text", text, "Give one string, or use Model.tag_many.")
             raise inputs.wrong_text("text", text)
-        return entities_of(self.annotate(Corpus.from_texts([text])))[0]
+        return entities_of(self.annotate(Corpus.from_texts([text]), effort=effort))[0]
 
-    def tag_many(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
+    def tag_many(
+        self, texts: Iterable[str], *, effort: str | None = None
+    ) -> Iterator[list[Entity]]:
         """A list of entities a text, lazily: texts are read ahead in batches that grow."""
         inputs.check_texts(texts)
-        return self._tag_batches(texts)
+        return self.using(effort)._tag_batches(texts)
 
     def _tag_batches(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
         batch: list[str] = []
@@ -81,24 +103,30 @@ class Model:
         if batch:
             yield from entities_of(self.annotate(Corpus.from_texts(batch)))
 
-    def predict(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
+    def predict(
+        self, sentences: Iterable[Sequence[str]], *, effort: str | None = None
+    ) -> list[list[str]]:
         """IOB2 tags for lists of tokens. Each sentence stands alone."""
         inputs.check_sentences(sentences, "sentences")
         found: list[list[str]] = []
-        rest = iter(sentences)
+        model, rest = self.using(effort), iter(sentences)
         while batch := list(islice(rest, BATCH_SENTENCES)):
             tokens = Tokens.from_lists(batch, first=len(found))
-            tags = self._tags[schemes.states(self.find(tokens), len(tokens))].tolist()
+            tags = self._tags[schemes.states(model.find(tokens), len(tokens))].tolist()
             found += [tags[a:b] for a, b in pairwise(tokens.sentences.tolist())]
         return found
 
-    def annotate(self, corpus: Corpus, min_confidence: float | None = None) -> Corpus:
+    def annotate(
+        self, corpus: Corpus, min_confidence: float | None = None, *, effort: str | None = None
+    ) -> Corpus:
         """The corpus with predicted spans for its own. Text is split if it has no tokens yet.
 
         `min_confidence` replaces the engine's own threshold; only `joint` can go below it.
         """
         if not isinstance(corpus, Corpus):
             raise inputs.wrong("corpus", corpus, "Make one with sie.read or Corpus.from_texts.")
+        if effort is not None:
+            return self.using(effort).annotate(corpus, min_confidence)
         if has_long_document(corpus):
             return in_pieces(partial(self.annotate, min_confidence=min_confidence), corpus)
         if corpus.tokens is None:
@@ -122,13 +150,13 @@ class Model:
             return spans.take(spans.confidence >= min_confidence)
         return spans
 
-    def evaluate(self, gold: "Data") -> "Scores":
+    def evaluate(self, gold: "Data", *, effort: str | None = None) -> "Scores":
         """Scores by label against the entities of a corpus, a file, or several of them."""
         from sie.formats.gathering import gather
         from sie.scoring import score
 
         corpus = gather(gold, "gold")
-        return score(corpus, self.annotate(corpus))
+        return score(corpus, self.annotate(corpus, effort=effort))
 
     def save(self, path: PathLike) -> None:
         inputs.check_path(path)
@@ -156,7 +184,8 @@ class Model:
         return cls(engine, Tokeniser.restore(state["tokeniser"]), pos_tagger, state["about"])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return from_bytes, (to_bytes(self), "The pickled model")
+        effort = getattr(self.engine, "effort", None)
+        return from_bytes, (to_bytes(self), "The pickled model", effort)
 
 
 def load(path: PathLike) -> Model:
@@ -170,5 +199,5 @@ def to_bytes(model: Model) -> bytes:
     return store.dumps(model.state(), "model")
 
 
-def from_bytes(data: bytes, source: str) -> Model:
-    return store.loads(data, "model", Model.restore, source, migrate)
+def from_bytes(data: bytes, source: str, effort: str | None = None) -> Model:
+    return store.loads(data, "model", Model.restore, source, migrate).using(effort)

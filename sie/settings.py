@@ -19,6 +19,8 @@ TAKES: dict[str, tuple[str, ...]] = {
 They are here because the command line and the workflow need them before NumPy is loaded.
 """
 ENGINES = tuple(TAKES)
+BUDGET = 500_000
+"""The tokens that a teacher labels at most, by default."""
 EFFORTS = ("fast", "auto", "full")
 FILTERS = ("none", "ic", "cc", "or")
 T = TypeVar("T")
@@ -44,6 +46,7 @@ class Settings(Checked):
     options: Mapping[str, Any] = field(default_factory=dict)
     encoder: str | None = None
     encodings: Sequence[str] = ()
+    budget: Annotated[int, Range(1)] = BUDGET
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -74,7 +77,7 @@ class Settings(Checked):
 
     def summary(self) -> dict[str, Any]:
         """What a model records. Threads change nothing in it, and lists are given by size."""
-        passing = ("threads", "encodings")
+        passing = ("threads", "encodings", "budget")
         return {
             **{name: value for name, value in vars(self).items() if name not in passing},
             "gazetteers": {label: len(names) for label, names in self.gazetteers.items()},

@@ -15,7 +15,9 @@ from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
 from sie.errors import SieError
+from sie.formats.unlabelled import Text
 from sie.kernels.arrays import row_of
+from sie.model import Model
 from sie.scoring import score_spans
 from sie.support.files import PathLike
 from sie.training import NameLists, train
@@ -24,7 +26,7 @@ Sentences = Iterable[Sequence[str]]
 
 
 class EntityTagger(BaseEstimator):
-    """Learns tags from sentences. The parameters are those of `sie.train`.
+    """Learns tags from sentences. The parameters are those of `sie.train`, and `effort`.
 
     `X` has a list of tokens for each sentence, and `y` a list of tags, in any scheme. After `fit`,
     `model_` is the `sie.Model`, `scheme_` the scheme of `y`, and `classes_` its tags.
@@ -43,7 +45,12 @@ class EntityTagger(BaseEstimator):
         gazetteer: NameLists | None = None,
         triggers: NameLists | None = None,
         vectors: PathLike | None = None,
+        encoder: PathLike | None = None,
+        teacher: Model | PathLike | None = None,
+        unlabelled: Text | None = None,
+        budget: int | None = None,
         options: Mapping[str, Any] | None = None,
+        effort: str = "auto",
     ) -> None:
         self.engine = engine
         self.seed = seed
@@ -55,13 +62,19 @@ class EntityTagger(BaseEstimator):
         self.gazetteer = gazetteer
         self.triggers = triggers
         self.vectors = vectors
+        self.encoder = encoder
+        self.teacher = teacher
+        self.unlabelled = unlabelled
+        self.budget = budget
         self.options = options
+        self.effort = effort
 
     def fit(self, X: Sentences, y: Sentences) -> Self:
         tokens = _tokens(X)
         tags = _tags(y, tokens)
         spans = schemes.decode(tags, tokens.sentences)
-        self.model_ = train(Corpus.from_tokens(tokens, spans), **self.get_params())
+        keywords = {name: value for name, value in self.get_params().items() if name != "effort"}
+        self.model_ = train(Corpus.from_tokens(tokens, spans), **keywords)
         self.classes_ = sorted(tags.vocabulary.strings)
         given = np.array(tags.vocabulary.strings, object)[tags.ids]
         self.scheme_ = max(
@@ -73,7 +86,7 @@ class EntityTagger(BaseEstimator):
         """A list of tags for each sentence, in the scheme of the training tags."""
         check_is_fitted(self)
         tokens = _tokens(X)
-        tags = self._encode(self.model_.find(tokens), tokens, self.scheme_).tolist()
+        tags = self._encode(self._find(tokens), tokens, self.scheme_).tolist()
         return [tags[a:b] for a, b in pairwise(tokens.sentences.tolist())]
 
     def score(self, X: Sentences, y: Sentences) -> float:
@@ -81,7 +94,10 @@ class EntityTagger(BaseEstimator):
         check_is_fitted(self)
         tokens = _tokens(X)
         gold = schemes.decode(_tags(y, tokens), tokens.sentences)
-        return score_spans(gold, self.model_.find(tokens)).micro.f1 / 100
+        return score_spans(gold, self._find(tokens)).micro.f1 / 100
+
+    def _find(self, tokens: Tokens) -> TokenSpans:
+        return self.model_.using(self.effort, self.threads).find(tokens)
 
     def _encode(self, spans: TokenSpans, tokens: Tokens, scheme: str) -> np.ndarray:
         """Each token's tag, spelt as in training: `B` or `b_PER` stays so."""

@@ -24,8 +24,8 @@ ENTITIES = "sie_entities"
 class Component:
     """Tags each document's text and adds what it finds to `doc.ents`."""
 
-    def __init__(self, path: str | None, overwrite: bool) -> None:
-        self.path, self.overwrite = path, overwrite
+    def __init__(self, path: str | None, overwrite: bool, effort: str) -> None:
+        self.path, self.overwrite, self.effort = path, overwrite, effort
         # A saved pipeline names a file that may be gone. Its own copy arrives in `from_disk`.
         with suppress(OSError, SieError):
             self.tagger = self.tagger
@@ -43,14 +43,15 @@ class Component:
         return self.tagger.labels if "tagger" in vars(self) else ()
 
     def __call__(self, doc: Doc) -> Doc:
-        return self._annotated(doc, self.tagger.tag(doc.text))
+        return self._annotated(doc, self.tagger.tag(doc.text, effort=self.effort))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
         from sie.data.entities import entities_of
 
         for batch in minibatch(docs, batch_size):
             corpus = sie.Corpus.from_texts([doc.text for doc in batch])
-            yield from map(self._annotated, batch, entities_of(self.tagger.annotate(corpus)))
+            tagged = self.tagger.annotate(corpus, effort=self.effort)
+            yield from map(self._annotated, batch, entities_of(tagged))
 
     def _annotated(self, doc: Doc, entities: list["Entity"]) -> Doc:
         """Entities widen to whole tokens. Earlier ents win a clash, and then the more confident."""
@@ -87,10 +88,12 @@ class Component:
 @Language.factory(
     "sie",
     assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
-    default_config={"model": None, "overwrite": False},
+    default_config={"model": None, "overwrite": False, "effort": "auto"},
 )
-def make_component(nlp: Language, name: str, model: str | None, overwrite: bool) -> Component:
-    return Component(model, overwrite)
+def make_component(
+    nlp: Language, name: str, model: str | None, overwrite: bool, effort: str
+) -> Component:
+    return Component(model, overwrite, effort)
 
 
 def _entities(doc: Doc) -> list["Entity"]:

@@ -31,6 +31,10 @@ def tag_stream(
     A batch is put as soon as it is ready, even while the next is still awaited from a pipe.
     Without `keep_tokens`, the tokens of a very long document are dropped piece by piece.
     """
+    if model.has_encoder:
+        model = model.using(threads=threads)
+        if getattr(model.engine, "effort", None) != "fast":
+            threads = 1  # The encoder spreads each batch over the threads.
     annotate = partial(model.annotate, min_confidence=min_confidence)
 
     def work(batch: Corpus, each: Each = map) -> T:

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +16,9 @@ from sie.engines import Engine, engine_module
 from sie.errors import SieError
 from sie.formats import read_pos
 from sie.formats.gathering import Data, gather
-from sie.model import Model
-from sie.settings import Settings
+from sie.formats.unlabelled import Text, text_batches
+from sie.model import Model, load
+from sie.settings import BUDGET, Settings
 from sie.support.checks import checked, is_series, shown
 from sie.support.files import PathLike
 from sie.support.parallel import usable_cores
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 MAX_LABELS = 500
+FEW = 2500
+"""With fewer entities than this, an encoder gains most."""
 
 NameLists = Mapping[str, PathLike | Sequence[str]]
 
@@ -48,13 +51,18 @@ def train(
     triggers: NameLists | None = None,
     vectors: PathLike | None = None,
     encoder: PathLike | None = None,
+    teacher: Model | PathLike | None = None,
+    unlabelled: Text | None = None,
+    budget: int | None = None,
+    encodings: Sequence[str] = (),
     options: Mapping[str, Any] | None = None,
 ) -> Model:
     """Learns a model from a corpus, a file, or several of them, of which later ones win.
 
     `gazetteer` and `triggers` map a label to a file of names, or to the names themselves.
-    `options` are the engine's own settings. The same arguments give the same model at any
-    number of `threads`.
+    `encoder` names a pretrained transformer. A `teacher` labels up to `budget` tokens of the
+    `unlabelled` text, to learn from as well. `options` are the engine's own settings. The same
+    arguments give the same model at any number of `threads`.
     """
     settings = Settings(
         engine,
@@ -68,6 +76,8 @@ def train(
         None if vectors is None else path_of(vectors, "vectors"),
         {} if options is None else options,
         None if encoder is None else path_of(encoder, "encoder"),
+        encodings,
+        BUDGET if budget is None else budget,
     )
     given = {
         "filter": settings.filter not in (None, "none") or settings.epsilon,
@@ -75,6 +85,7 @@ def train(
         "triggers": settings.triggers,
         "vectors": settings.vectors,
         "encoder": settings.encoder,
+        "teacher": teacher is not None,
         "pos": pos_corpus is not None,
     }
     for name, value in given.items():
@@ -83,6 +94,7 @@ def train(
     if dev is not None and not settings.takes("dev"):
         log.warning(f"The {engine} engine makes no use of dev, so that data is ignored.")
         dev = None
+    lesson = _lesson(teacher, unlabelled, budget, settings)
 
     prepared = Prepared.of(gather(data))
     if settings.takes("pos"):
@@ -91,7 +103,28 @@ def train(
         prepared = prepared.with_pos(pos_corpus, settings.seed, settings.threads)
     tuning = None if dev is None else prepared.held_out(gather(dev, "dev"))
     learnt = engine_module(engine).train(prepared.examples, settings, tuning)
+    if lesson:
+        return prepared.student(learnt, *lesson, settings)
+    if settings.takes("encoder") and not settings.encoder and len(prepared.examples.spans) < FEW:
+        log.info(
+            "With so little data, --encoder FacebookAI/roberta-base (or xlm-roberta-base, for "
+            "other languages than English) often adds 10 points of F1 or more."
+        )
     return prepared.model(learnt, settings)
+
+
+def _lesson(
+    teacher: Model | PathLike | None, text: Text | None, budget: int | None, settings: Settings
+) -> tuple[Model, Iterable[Corpus]] | None:
+    """The teacher and its text, checked before any long work."""
+    if teacher is None and text is None and budget is None:
+        return None
+    if teacher is None or text is None:
+        raise SieError("Teaching needs both a teacher and unlabelled text. Give the two, or none.")
+    if settings.encoder:
+        raise SieError("A teacher's student is a fast model, with no encoder. Give one of the two.")
+    batches = text_batches(text)
+    return teacher if isinstance(teacher, Model) else load(path_of(teacher, "teacher")), batches
 
 
 @dataclass(eq=False)
@@ -133,6 +166,18 @@ class Prepared:
 
     def model(self, engine: Engine, settings: Settings) -> Model:
         return Model(engine, self.tokeniser, self.pos_tagger, about(self.examples, settings))
+
+    def student(
+        self, pupil: Engine, teacher: Model, text: Iterable[Corpus], settings: Settings
+    ) -> Model:
+        """A model of these examples and the teacher's. `pupil` has learnt from these alone."""
+        from sie.teaching import taught
+
+        examples = taught(self.examples, self.model(pupil, settings), teacher, text, settings)
+        check_learnable(examples)
+        model = self.model(engine_module(settings.engine).train(examples, settings, None), settings)
+        model.about["data"]["taught_tokens"] = len(examples.tokens) - len(self.examples.tokens)
+        return model
 
 
 def examples_of(corpus: Corpus, tokeniser: Tokeniser) -> Examples:

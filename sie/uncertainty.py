@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sie.data.corpus import Corpus
+from sie.data.spans import Spans
 from sie.kernels.arrays import row_of
 from sie.kernels.jit import Array
 from sie.model import Model
@@ -52,11 +53,15 @@ def doubt_of(tagged: Corpus) -> Array:
     A document without tokens gets -1.
     """
     spans = tagged.spans
-    confidence = np.ones(len(spans)) if spans.confidence is None else spans.confidence
-    mistakes = np.minimum(confidence, 1 - confidence)
-    total = np.bincount(row_of(tagged.offsets, spans.start), mistakes, len(tagged))
+    total = np.bincount(row_of(tagged.offsets, spans.start), mistakes_of(spans), len(tagged))
     lengths = np.diff(tagged.split.sentences[tagged.split.documents])
     return np.where(lengths > 0, total / np.sqrt(np.maximum(lengths, 1)), -1)
+
+
+def mistakes_of(spans: Spans) -> Array:
+    """The chance that the decision on each span is wrong."""
+    confidence = np.ones(len(spans)) if spans.confidence is None else spans.confidence
+    return np.minimum(confidence, 1 - confidence)
 
 
 def _units(batches: Iterable[Corpus]) -> Iterator[Corpus]:

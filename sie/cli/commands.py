@@ -11,6 +11,7 @@ from sie.cli import collector
 from sie.cli.messages import end_progress
 from sie.cli.options import (
     Data,
+    Effort,
     Gold,
     Json,
     ModelFile,
@@ -72,6 +73,7 @@ def tag(
     most_uncertain: Annotated[
         int | None, option("N", "Write only the N documents most worth annotating next.", min=1)
     ] = None,
+    effort: Effort = None,
     threads: Annotated[
         int | None, option("N", "Threads to use [every core, up to 8].", min=1)
     ] = None,
@@ -90,7 +92,7 @@ def tag(
     from sie.support import parallel
 
     threads = threads or min(parallel.usable_cores(), 8)
-    loaded = load(model)
+    loaded = load(model).using(effort)
     batches = collector.resuming(formats.stream(inputs, **vars(reading)))
     if STANDARD in inputs and sys.stdin.isatty():
         log.info("Type the text to tag, and end it with Ctrl-D.")
@@ -134,13 +136,19 @@ def score(
 
 
 def evaluate(
-    model: ModelFile, gold: Gold, json: Json = False, report: Report = None, *, reading: Reading
+    model: ModelFile,
+    gold: Gold,
+    effort: Effort = None,
+    json: Json = False,
+    report: Report = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Score a model on annotated text that it has not seen."""
     check_output(report, [model, gold])
     from sie import load
 
-    loaded, corpus = load(model), reading.read(gold)
+    loaded, corpus = load(model).using(effort), reading.read(gold)
     if report:
         from sie.report.evaluation import write_report
 

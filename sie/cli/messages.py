@@ -18,13 +18,14 @@ PATIENCE = 1.0
 
 
 class _Display(logging.Handler):
-    """One bar, for the task that reported last, with log messages above it."""
+    """A bar for each task under way, with log messages above them."""
 
     def __init__(self) -> None:
         super().__init__(logging.INFO)
         self._began, self._turn = time.monotonic(), threading.Lock()
         self._bar: Progress | None = None
-        self._task: tuple[str, TaskID] | None = None
+        self._tasks: dict[str, TaskID] = {}
+        self._endless: list[str] = []
 
     def emit(self, record: logging.LogRecord) -> None:
         if self._bar:
@@ -37,11 +38,15 @@ class _Display(logging.Handler):
             return
         with self._turn:
             self._bar = self._bar or _start_bar()
-            if self._task is None or self._task[0] != task:
-                if self._task:
-                    self._bar.remove_task(self._task[1])
-                self._task = task, self._bar.add_task(task, total=total)
-            self._bar.update(self._task[1], completed=done, total=total)
+            # Work of unknown length says nothing when it ends, so the next report ends it.
+            for name in [name for name in self._endless if name != task]:
+                self._bar.remove_task(self._tasks.pop(name))
+            self._endless = [task] if total is None else []
+            if task not in self._tasks:
+                self._tasks[task] = self._bar.add_task(task, total=total)
+            self._bar.update(self._tasks[task], completed=done, total=total)
+            if total is not None and done >= total:
+                self._bar.remove_task(self._tasks.pop(task))
 
     def hide(self) -> None:
         if self.show in progress.listeners:
@@ -49,7 +54,7 @@ class _Display(logging.Handler):
         with self._turn:
             if self._bar:
                 self._bar.stop()
-            self._bar = self._task = None
+            self._bar, self._tasks, self._endless = None, {}, []
 
 
 def _start_bar() -> "Progress":
@@ -65,6 +70,7 @@ def _start_bar() -> "Progress":
         transient=True,
         redirect_stdout=False,
         refresh_per_second=4,
+        speed_estimate_period=3600,  # With an encoder, a batch takes minutes.
     )
     bar.start()
     return bar

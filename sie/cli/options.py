@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from sie.errors import SieError
-from sie.settings import ENGINES, TAKES
+from sie.settings import BUDGET, ENGINES, TAKES
 
 if TYPE_CHECKING:
     from sie.data.corpus import Corpus
@@ -32,6 +32,12 @@ Data = Annotated[
     argument("DATA", "Annotated files or folders. Of a repeated document, the later counts."),
 ]
 To = Annotated[str | None, option("FORMAT", "The output's format [by its name].", "--to")]
+Effort = Annotated[
+    str | None,
+    option(
+        "fast|auto|full", "When a model's encoder runs: never, where in doubt, or always [auto]."
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
 Report = Annotated[Path | None, option("FILE.html", "Write a page of the scores and the errors.")]
 _TUNED = " and ".join(engine for engine in ENGINES if "dev" in TAKES[engine])
@@ -80,6 +86,19 @@ class Training:
     vectors: Annotated[
         str | None, option("NAME_OR_FOLDER", "Pretrained word vectors to draw on.")
     ] = None
+    encoder: Annotated[
+        str | None,
+        option("NAME_OR_FOLDER", "A pretrained transformer: far more accurate, and slower."),
+    ] = None
+    teacher: Annotated[
+        Path | None, option("MODEL", "A model that labels --unlabelled, to learn from that too.")
+    ] = None
+    unlabelled: Annotated[
+        list[Path] | None, option("TEXT", "Plain text for the teacher. Can be repeated.")
+    ] = None
+    budget: Annotated[
+        int | None, option("TOKENS", f"The most that the teacher labels [{BUDGET}].", min=1)
+    ] = None
     options: Annotated[
         list[str] | None,
         option("KEY=VALUE", "One of the engine's own options. Can be repeated.", "--option"),
@@ -88,14 +107,18 @@ class Training:
     def files(self) -> list[Path]:
         """The inputs that these options name."""
         lists = _pairs(self.gazetteer, "--gazetteer") + _pairs(self.triggers, "--triggers")
-        named = [self.dev, self.pos_corpus, *(_path(file) for _, file in lists)]
+        named = [self.dev, self.pos_corpus, self.teacher, *(self.unlabelled or ())]
+        named += [_path(file) for _, file in lists]
         return [path for path in named if path]
 
     def keywords(self, reading: Reading) -> dict[str, Any]:
         """As `sie.train` takes them."""
+        from sie.formats.unlabelled import TextFiles
+
         return {
             **vars(self),
             "dev": reading.read(self.dev) if self.dev else None,
+            "unlabelled": TextFiles(self.unlabelled, reading.encoding) if self.unlabelled else None,
             "gazetteer": _names(self.gazetteer, "--gazetteer"),
             "triggers": _names(self.triggers, "--triggers"),
             "options": {key: _value(text) for key, text in _pairs(self.options, "--option")},

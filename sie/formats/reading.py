@@ -110,7 +110,7 @@ def sources(
 
 def batches(source: Source, format: str | None = None) -> Iterator["Corpus"]:
     """One file's documents."""
-    return _read(_opened(source, format))
+    return documents(opened(source, format))
 
 
 def input_files(paths: Iterable[PathLike]) -> list[Path]:
@@ -216,7 +216,7 @@ def _is_data(file: Path, format: str | None, to_tag: bool) -> bool:
     return not _NO_DOCUMENT.fullmatch(file.name)
 
 
-def _opened(source: Source, format: str | None) -> Source:
+def opened(source: Source, format: str | None = None) -> Source:
     """A copy that knows its format. A source that is read keeps its start, so lists hold none."""
     source = copy(source)
     source.format = _format_of(source, checked_name(format, READ_FORMATS, "--from"))
@@ -245,7 +245,7 @@ def _format_of(source: Source, format: str | None) -> str | None:
     )
 
 
-def _read(source: Source) -> Iterator["Corpus"]:
+def documents(source: Source) -> Iterator["Corpus"]:
     if source.format is None:
         return iter(())
     return import_module(f"sie.formats.{_MODULES[source.format]}").read(source)
@@ -270,12 +270,12 @@ def _gathered(files: list[Source], format: str | None) -> Iterator["Corpus"]:
         progress.report("Tagging", done + source.done, total)
 
     for file in files:
-        source = _opened(file, format)
+        source = opened(file, format)
         if source.format == "text":
             held.append(document(source))
             size += len(held[-1][1]) + 1
         else:
-            for batch in _read(source):
+            for batch in documents(source):
                 if total and batch.tokens is None and size + len(batch.text) < BATCH // 2:
                     held += zip(batch.ids, batch.texts(), strict=True)
                     size += len(batch.text)

@@ -52,7 +52,7 @@ class Labeller:
 
     def score(self, gold: Examples) -> float:
         """The percentage of gold spans that get their own label."""
-        tokens, spans = gold
+        tokens, spans = gold.tokens, gold.spans
         words = self.features.lexicon.table(tokens.words.vocabulary)
         right = self.label(tokens, words, spans)[0] == spans.relabelled(self.labels).label
         return 100 * int(right.sum()) / max(len(right), 1)

@@ -9,8 +9,8 @@ from sie.data.tokens import Tokens
 from sie.engines.joint.candidates import describe
 from sie.engines.joint.dense import PLACES
 from sie.engines.joint.features import Extractor, Reading
-from sie.engines.joint.linear import NO_SCORES
 from sie.engines.joint.lattice import STATES, Lattice, Proposals
+from sie.engines.joint.linear import NO_SCORES
 from sie.engines.joint.rescorer import SHARED, Rescorer
 from sie.engines.joint.screen import Screen
 from sie.kernels.hashing import KeyIndex

@@ -55,12 +55,12 @@ class Cascade:
         found = self.fast.decided(sure, floor)
         if not unsure.any():
             return found
-        # The second pass draws on the whole document, with the fast tagger's spans where it is sure.
+        # The second pass draws on the whole document: the fast spans stand in where it is sure.
         reading = self.full.extractor.read(tokens, self.full.index.find)
         at = np.flatnonzero(tokens.per_token(unsure))
         scores = self._scores(tokens.take_sentences(np.flatnonzero(unsure)))
-        states, labels = np.hsplit(scores, [len(self.head.bias)])
-        spans = self.full.proposed(reading, at, np.ascontiguousarray(states))
+        states, labels = self.head.parted(scores)
+        spans = self.full.proposed(reading, at, states)
         opinion = labeller.opinions(labels, np.searchsorted(at, spans.start), spans)
         spans = Proposals.joined([labeller.mixed(spans, opinion, self.mix), sure])
         spans = self.full.rescored(reading, spans)
@@ -78,7 +78,7 @@ class Cascade:
         def work(window: Window) -> Array:
             with self._turns:
                 check_stop()
-                scores = self.head.scores(self.encoder.encode(window)).copy()
+                scores = self.head.scores(self.encoder.encode(window))
             advance(len(window.ids))
             return scores
 

@@ -7,7 +7,6 @@ from sie.data.tokens import Tokens
 from sie.engines.joint.lattice import Proposals
 from sie.kernels.arrays import row_of
 from sie.kernels.jit import Array
-from sie.scoring import score_spans
 
 TOLERANCE = 0.2
 """The held-out F1 that the filter may cost."""

@@ -1,7 +1,6 @@
-"""A small network that turns the encoder's vector of a token into scores for the lattice.
+"""Turns the encoder's vector of a token into scores for the lattice and for the labeller.
 
-With x the standardised vector: states = x · direct + relu(x · inner) · outer + bias, and
-labels = x · labelling, which `labeller` averages over a span.
+It is linear: on development data a hidden layer added nothing.
 """
 
 from typing import NamedTuple
@@ -38,40 +37,31 @@ class Scaling(NamedTuple):
 
 
 class Head(NamedTuple):
-    """float32 weights. `first` is [width, hidden + states + labels]: inner, direct, labelling.
-
-    `outer` is [hidden, states]. Every number of columns is padded.
-    """
+    """float32 `weights` [width, states padded + labels padded], and a `bias` for each state."""
 
     scaling: Scaling
-    first: Array
-    outer: Array
+    weights: Array
     bias: Array
 
     def scores(self, vectors: Array) -> Array:
-        """float32 [tokens, states + labels]. No row depends on another."""
-        (hidden, states), every = self.outer.shape, np.arange(len(vectors))
-        sums = _product(self.scaling.rows(vectors, every), self.first)
-        sums[:, hidden:][:, :states] += _product(sums[:, :hidden].clip(0), self.outer) + self.bias
-        return sums[:, hidden:]
+        """float32 [tokens, columns of the weights]. No row depends on another."""
+        scores = _product(self.scaling.rows(vectors, np.arange(len(vectors))), self.weights)
+        scores[:, : len(self.bias)] += self.bias
+        return scores
+
+    def parted(self, scores: Array) -> tuple[Array, Array]:
+        """The scores of the states, and those of the labels."""
+        return np.ascontiguousarray(scores[:, : len(self.bias)]), scores[:, len(self.bias) :]
 
     def state(self) -> store.State:
-        return {
-            **self.scaling._asdict(),
-            "first": self.first,
-            "outer": self.outer,
-            "bias": self.bias,
-        }
+        return {**self.scaling._asdict(), "weights": self.weights, "bias": self.bias}
 
     @classmethod
     def restore(cls, state: store.State, width: int, labels: int) -> "Head":
         states = padded(STATES * labels)
-        outer = store.array(state["outer"], np.float32, None, states)
-        store.require(len(outer) % LANES == 0)
         return cls(
             Scaling(*(store.array(state[name], np.float32, width) for name in Scaling._fields)),
-            store.array(state["first"], np.float32, width, len(outer) + states + padded(labels)),
-            outer,
+            store.array(state["weights"], np.float32, width, states + padded(labels)),
             store.array(state["bias"], np.float32, states),
         )
 

@@ -30,7 +30,7 @@ _CHUNK = 512  # tokens
 
 
 class _Learnt(NamedTuple):
-    """A lattice and its head, and what they and the labeller make of the half that they held out."""
+    """A lattice and its head, and their spans and opinions in the half that they held out."""
 
     lattice: Lattice
     head: Head
@@ -68,7 +68,7 @@ def fit(
             lambda share: advance(share * len(seen)),
         )  # fmt: skip
         labelling = labeller.learn(vectors, scaling, gold.take(span_half != held_out))
-        head.first[:, sum(head.outer.shape) :][:, :labels] = labelling
+        head.weights[:, len(head.bias) :][:, :labels] = labelling
         return _Learnt(lattice, head, *_held_out(problem, vectors, lattice, head, held_out))
 
     final, *halves = problem.in_halves(work, settings.threads)
@@ -87,13 +87,11 @@ def _held_out(
     problem: Problem, vectors: Array, lattice: Lattice, head: Head, half: int
 ) -> tuple[Proposals, Array]:
     chosen, runs = np.flatnonzero(problem.half == half), problem.instances.runs
-    tokens, states = ranges(runs[chosen], runs[chosen + 1]), len(head.bias)
-    size = 0 if half == NEITHER else len(vectors)
-    scores = np.zeros((size, head.first.shape[1] - len(head.outer)), np.float32)
-    for first in range(0, len(tokens), _CHUNK):
+    scores = np.zeros((0 if half == NEITHER else len(vectors), head.weights.shape[1]), np.float32)
+    tokens = ranges(runs[chosen], runs[chosen + 1])
+    for some in np.split(tokens, range(_CHUNK, len(tokens), _CHUNK)):
         check_stop()
-        scores[tokens[first : first + _CHUNK]] = head.scores(
-            vectors[tokens[first : first + _CHUNK]]
-        )
-    spans = lattice.propose(problem.instances, chosen, np.ascontiguousarray(scores[:, :states]))
-    return spans, labeller.opinions(scores[:, states:], spans.start, spans)
+        scores[some] = head.scores(vectors[some])
+    states, labels = head.parted(scores)
+    spans = lattice.propose(problem.instances, chosen, states)
+    return spans, labeller.opinions(labels, spans.start, spans)
