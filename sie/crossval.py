@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
 
+from sie import training
 from sie.data.corpus import Corpus
 from sie.data.spans import CharSpans
 from sie.data.splits import Units
 from sie.errors import SieError
+from sie.gathering import Data, gather
 from sie.scoring import Comparison, Scores, compare, score
 from sie.support import progress
 from sie.support.checks import Range, checked
 from sie.support.files import PathLike, write_text
 from sie.text.tokeniser import Tokeniser
-from sie.training import Data, gather, train
+from sie.training import train
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -108,12 +110,19 @@ class CrossValidation:
 
 
 def cross_validate(
-    data: Data, folds: int = 5, *, learning_curve: bool = False, seed: int = 0, **options: Any
+    data: Data,
+    folds: int = 5,
+    *,
+    learning_curve: bool = False,
+    seed: int = 0,
+    missing: str = "auto",
+    **options: Any,
 ) -> CrossValidation:
     """Predicts each fold with a model of the others. `options` are those of `sie.train`."""
     folds = checked("folds", folds, Annotated[int, Range(2)])
     seed = checked("seed", seed, Annotated[int, Range(0)])
-    corpus = gather(data)
+    corpus = gather(data, missing=missing)
+    corpus = replace(corpus, spans=replace(corpus.spans, confidence=None))
     if not len(corpus.spans):
         raise SieError("The data has no entities to cross-validate. Give annotated data.")
     units = _units(corpus, folds)
@@ -121,7 +130,7 @@ def cross_validate(
     held_out = [units.take(fold == number) for number in range(folds)]
     gold = Corpus.concatenate(held_out)
     shares = SHARES if learning_curve else SHARES[-1:]
-    curve = []
+    curve, once = [], _Once()
     for step, share in enumerate(shares):
         predicted, entities = [], 0
         for number, test in enumerate(held_out):
@@ -131,9 +140,11 @@ def cross_validate(
             part = units.take(others & (rank <= np.quantile(rank[others], share, method="lower")))
             entities += len(part.spans)
             if len(part.spans):
-                predicted.append(train(part, seed=seed, **options).annotate(test))
+                with once:  # What is unknown has been decided, from all the data.
+                    model = train(part, seed=seed, missing="negative", **options)
+                predicted.append(model.annotate(test))
                 continue
-            predicted.append(replace(test, spans=CharSpans.of(confidence=[])))
+            predicted.append(test.with_spans(CharSpans.of(confidence=[])))
             if share == 1:
                 log.warning(f"Fold {number + 1} has all the entities, so none could be learnt.")
         scores = score(gold, Corpus.concatenate(predicted))
@@ -143,6 +154,25 @@ def cross_validate(
     return CrossValidation(
         [score(a, b).micro.f1 if len(a.spans) else None for a, b in pairs], curve
     )
+
+
+class _Once(logging.Filter):
+    """While entered, lets each line of training's code speak once, not once a fold."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._spoken: set[int] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        is_new = record.lineno not in self._spoken
+        self._spoken.add(record.lineno)
+        return is_new
+
+    def __enter__(self) -> None:
+        training.log.addFilter(self)
+
+    def __exit__(self, *_: object) -> None:
+        training.log.removeFilter(self)
 
 
 def _units(corpus: Corpus, folds: int) -> Units:

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sie.data import unknown
 from sie.data.corpus import Corpus
+from sie.data.spans import partners
 from sie.features.gazetteer import Gazetteer
 from sie.formats import read
 from sie.model import Model, load
-from sie.scoring.matching import partners
 from sie.support.files import PathLike
 from sie.text.tokeniser import Tokeniser
 
@@ -82,11 +83,17 @@ def _corpus_facts(corpus: Corpus) -> dict[str, Any]:
     overlapping = np.zeros(len(spans), bool)
     overlapping[1:] = spans.start[1:] < np.maximum.accumulate(spans.end)[:-1]
     overlapping[:-1] |= spans.start[1:] < spans.end[:-1]
+    blank, partial = (
+        unknown.whole_documents(corpus),
+        unknown.touched(corpus.unknown, corpus.offsets),
+    )
     return {
         "kind": "corpus",
         "documents": len(corpus),
         "document_marks": tokens.marked,
-        "documents_without_entities": int((np.diff(corpus.span_offsets()) == 0).sum()),
+        "documents_without_entities": int((np.diff(corpus.span_offsets()) == 0)[~blank].sum()),
+        "documents_not_annotated": int(blank.sum()),
+        "documents_partly_annotated": int(partial[~blank].sum()),
         "repeated_documents": len(corpus) - len(set(corpus.texts())),
         "sentences": len(tokens.sentences) - 1,
         "tokens": len(tokens),
@@ -112,6 +119,7 @@ def _unlabelled(corpus: Corpus) -> Counter[str]:
     names = Gazetteer.of_spans(corpus.split, corpus.token_spans())
     found = corpus.with_token_spans(names.match(corpus.split)).spans
     found = found.take(partners(found, corpus.spans, same_label=False) < 0)
+    found = found.take(partners(found, corpus.unknown, same_label=False) < 0)
     return Counter(corpus.text[a:b] for a, b in dict.fromkeys(span[:2] for span in found))
 
 

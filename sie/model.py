@@ -25,7 +25,7 @@ from sie.text.tokeniser import Tokeniser
 from sie.text.tokeniser.pieces import has_long_document, in_pieces
 
 if TYPE_CHECKING:
-    from sie.formats.gathering import Data
+    from sie.gathering import Data
     from sie.scoring import Scores
     from sie.text.pos import PosTagger
 
@@ -150,12 +150,17 @@ class Model:
             return spans.take(spans.confidence >= min_confidence)
         return spans
 
-    def evaluate(self, gold: "Data", *, effort: str | None = None) -> "Scores":
-        """Scores by label against the entities of a corpus, a file, or several of them."""
-        from sie.formats.gathering import gather
+    def evaluate(
+        self, gold: "Data", *, effort: str | None = None, missing: str = "auto"
+    ) -> "Scores":
+        """Scores by label against the entities of a corpus, a file, or several of them.
+
+        What nobody has annotated is left out. `missing` is as for `sie.train`.
+        """
+        from sie.gathering import gather
         from sie.scoring import score
 
-        corpus = gather(gold, "gold")
+        corpus = gather(gold, "gold", missing, gold=True)
         return score(corpus, self.annotate(corpus, effort=effort))
 
     def save(self, path: PathLike) -> None:

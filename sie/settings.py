@@ -9,7 +9,7 @@ from sie.support.checks import Checked, Range, plain, suggestion
 from sie.support.parallel import usable_cores
 
 TAKES: dict[str, tuple[str, ...]] = {
-    "joint": ("filter", "gazetteers", "vectors", "encoder", "teacher"),
+    "joint": ("filter", "gazetteers", "vectors", "encoder", "teacher", "unknown"),
     "svm": ("pos", "filter"),
     "adaboost": ("pos", "dev", "filter", "gazetteers", "triggers"),
     "baseline": (),
@@ -22,6 +22,8 @@ ENGINES = tuple(TAKES)
 BUDGET = 500_000
 """The tokens that a teacher labels at most, by default."""
 EFFORTS = ("fast", "auto", "full")
+MISSING = ("auto", "unknown", "negative")
+"""What a row without entities, or a file without a label, may be taken for."""
 FILTERS = ("none", "ic", "cc", "or")
 T = TypeVar("T")
 

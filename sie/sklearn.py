@@ -49,6 +49,7 @@ class EntityTagger(BaseEstimator):
         teacher: Model | PathLike | None = None,
         unlabelled: Text | None = None,
         budget: int | None = None,
+        missing: str = "auto",
         options: Mapping[str, Any] | None = None,
         effort: str = "auto",
     ) -> None:
@@ -66,6 +67,7 @@ class EntityTagger(BaseEstimator):
         self.teacher = teacher
         self.unlabelled = unlabelled
         self.budget = budget
+        self.missing = missing
         self.options = options
         self.effort = effort
 

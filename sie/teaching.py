@@ -51,7 +51,7 @@ def taught(
     raw = Corpus.from_texts(chosen_passages(pupil, text, settings))
     teacher, split = teacher.using(threads=settings.threads), pupil.tokeniser.split(raw)
     log.info(f"The teacher is labelling {len(split.split):,} tokens.")
-    given = [replace(data.spans, confidence=np.ones(len(data.spans), np.float32))]
+    given = [data.spans.with_confidence()]
     found = [replace(split, spans=teacher.annotate(raw, SOFT_FLOOR).spans).token_spans()]
     if lacking := sorted(set(pupil.labels) - set(teacher.labels)):
         log.warning(f"The teacher lacks {', '.join(lacking)}, so only the annotations teach that.")

@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sie import __version__
+from sie.data import unknown
 from sie.data.corpus import Corpus
 from sie.data.examples import Examples
 from sie.data.tokens import Tokens
 from sie.engines import Engine, engine_module
 from sie.errors import SieError
 from sie.formats import read_pos
-from sie.formats.gathering import Data, gather
 from sie.formats.unlabelled import Text, text_batches
+from sie.gathering import Data, gather
 from sie.model import Model, load
 from sie.settings import BUDGET, Settings
 from sie.support.checks import checked, is_series, shown
@@ -55,13 +56,15 @@ def train(
     unlabelled: Text | None = None,
     budget: int | None = None,
     encodings: Sequence[str] = (),
+    missing: str = "auto",
     options: Mapping[str, Any] | None = None,
 ) -> Model:
     """Learns a model from a corpus, a file, or several of them, of which later ones win.
 
     `gazetteer` and `triggers` map a label to a file of names, or to the names themselves.
     `encoder` names a pretrained transformer. A `teacher` labels up to `budget` tokens of the
-    `unlabelled` text, to learn from as well. `options` are the engine's own settings. The same
+    `unlabelled` text, to learn from as well. `missing` is what a row without entities, or a file
+    without a label, stands for. `options` are the engine's own settings. The same
     arguments give the same model at any number of `threads`.
     """
     settings = Settings(
@@ -96,12 +99,12 @@ def train(
         dev = None
     lesson = _lesson(teacher, unlabelled, budget, settings)
 
-    prepared = Prepared.of(gather(data))
+    prepared = Prepared.of(gather(data, missing=missing), settings.takes("unknown"))
     if settings.takes("pos"):
         if pos_corpus is not None and not isinstance(pos_corpus, Tokens):
             pos_corpus = read_pos(path_of(pos_corpus, "pos_corpus"))
         prepared = prepared.with_pos(pos_corpus, settings.seed, settings.threads)
-    tuning = None if dev is None else prepared.held_out(gather(dev, "dev"))
+    tuning = None if dev is None else prepared.held_out(gather(dev, "dev", missing, gold=True))
     learnt = engine_module(engine).train(prepared.examples, settings, tuning)
     if lesson:
         return prepared.student(learnt, *lesson, settings)
@@ -139,9 +142,10 @@ class Prepared:
     pos_tagger: "PosTagger | None" = None
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "Prepared":
+    def of(cls, corpus: Corpus, partial: bool = False) -> "Prepared":
+        """Sentences that are only partly annotated stay if the engine takes `partial` ones."""
         tokeniser = Tokeniser.learn(corpus)
-        examples = examples_of(corpus, tokeniser)
+        examples = examples_of(corpus, tokeniser, partial)
         check_learnable(examples)
         return cls(examples, tokeniser)
 
@@ -171,23 +175,47 @@ class Prepared:
         self, pupil: Engine, teacher: Model, text: Iterable[Corpus], settings: Settings
     ) -> Model:
         """A model of these examples and the teacher's. `pupil` has learnt from these alone."""
+        from sie.engines.joint.filling import filled
         from sie.teaching import taught
 
-        examples = taught(self.examples, self.model(pupil, settings), teacher, text, settings)
+        examples = taught(
+            filled(self.examples, settings), self.model(pupil, settings), teacher, text, settings
+        )
         check_learnable(examples)
         model = self.model(engine_module(settings.engine).train(examples, settings, None), settings)
         model.about["data"]["taught_tokens"] = len(examples.tokens) - len(self.examples.tokens)
         return model
 
 
-def examples_of(corpus: Corpus, tokeniser: Tokeniser) -> Examples:
+def examples_of(corpus: Corpus, tokeniser: Tokeniser, partial: bool = False) -> Examples:
     if corpus.tokens is None:
         corpus = tokeniser.split(corpus, annotated=True)
     spans = replace(corpus.token_spans(), confidence=None)  # What a user keeps is not in doubt.
     if set_aside := len(corpus.spans) - len(spans):
         log.warning(f"Set aside {set_aside:,} overlapping spans: the longest is kept for training.")
     used = tuple(spans.labels[label] for label in np.unique(spans.label))
-    return Examples(corpus.split, spans.relabelled(used))
+    examples = Examples(corpus.split, spans.relabelled(used))
+    return _known(examples, corpus, partial) if len(corpus.unknown) else examples
+
+
+def _known(examples: Examples, corpus: Corpus, partial: bool) -> Examples:
+    """Less the sentences of which nothing is known and, unless `partial`, not everything."""
+    stretches, rejected = corpus.in_tokens(corpus.unknown), corpus.in_tokens(corpus.rejected)
+    sentences, spans = examples.tokens.sentences, examples.spans
+    is_open = unknown.covered(unknown.of_label(stretches, unknown.ANY), len(examples.tokens))
+    teaches = unknown.count_in(~is_open, sentences) > 0
+    teaches |= unknown.touched(spans, sentences) | unknown.touched(rejected, sentences)
+    if partial:
+        teaches |= unknown.touched(stretches.take(unknown.is_doubtful(stretches)), sentences)
+        return examples._replace(unknown=stretches, rejected=rejected).of_sentences(teaches)
+    whole = examples.of_sentences(~unknown.touched(stretches, sentences))
+    if len(np.unique(whole.spans.label)) == len(spans.labels):
+        return whole
+    log.warning(
+        "Some labels are only in partly annotated text. Every engine but joint takes the rest of "
+        "that text for no entity, and will miss many."
+    )
+    return examples.of_sentences(teaches)
 
 
 def with_labels(examples: Examples, labels: tuple[str, ...]) -> Examples:

@@ -38,15 +38,15 @@ def test_the_seed_fixes_the_folds(demo):
     assert first == again != other
 
 
-def test_a_document_and_its_copies_stay_in_one_fold():
+def test_a_document_counts_once_and_is_not_tested_on_its_copies():
     scores = look_up(about(*[[f"Name{letter}"] * 4 for letter in "abcdef" * 3])).scores
-    assert (scores.micro.support, scores.micro.recall) == (72, 0)
+    assert (scores.micro.support, scores.micro.recall) == (24, 0)
 
 
 def test_few_documents_are_cut_into_runs_and_their_copies_alike(caplog):
     names = [f"Name{a}{b}" for a in "abcdefg" for b in "abcdefg"]
     scores = look_up(about(names, names, ["Ada"])).scores
-    assert (scores.micro.support, scores.micro.recall) == (99, 0)
+    assert (scores.micro.support, scores.micro.recall) == (50, 0)
     assert "fewer than 5 different documents" in caplog.text
 
 
@@ -60,7 +60,7 @@ def test_a_file_without_document_marks_is_cut_into_runs(demo, tmp_path, caplog):
 def test_a_doubled_file_without_document_marks_is_not_tested_on_its_copy(tmp_path):
     (tmp_path / "a.conll").write_text("".join(f"Name{i}\tB-PER\n\n" for i in range(203)) * 2)
     scores = look_up(tmp_path / "a.conll").scores
-    assert (scores.micro.support, scores.micro.recall) == (406, 0)
+    assert (scores.micro.support, scores.micro.recall) == (203, 0)
 
 
 def test_scarce_entities_are_spread_over_the_folds():

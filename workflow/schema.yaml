@@ -51,6 +51,7 @@ properties:
         bundled: {type: boolean}
         train_on_dev: {type: boolean}
         outermost: {type: boolean}
+        missing: {type: string, enum: [auto, unknown, negative]}
         hint: *text
         format: *text
         encoding: *text

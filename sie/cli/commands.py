@@ -14,6 +14,7 @@ from sie.cli.options import (
     Effort,
     Gold,
     Json,
+    Missing,
     ModelFile,
     Reading,
     Report,
@@ -118,6 +119,7 @@ def tag(
 def score(
     gold: Gold,
     predicted: Annotated[Path, argument("PREDICTED", "The same text with predicted entities.")],
+    missing: Missing = "auto",
     json: Json = False,
     report: Report = None,
     *,
@@ -125,9 +127,10 @@ def score(
 ) -> None:
     """Compare predictions with the right annotations."""
     check_output(report, [gold, predicted])
-    from sie import scoring
+    from sie import gathering, scoring
 
-    scores = scoring.score(reading.read(gold), reading.read(predicted), (str(gold), str(predicted)))
+    right = gathering.as_gold(reading.read(gold), missing)
+    scores = scoring.score(right, reading.read(predicted), (str(gold), str(predicted)))
     if report:
         from sie.report.evaluation import write_page
 
@@ -139,6 +142,7 @@ def evaluate(
     model: ModelFile,
     gold: Gold,
     effort: Effort = None,
+    missing: Missing = "auto",
     json: Json = False,
     report: Report = None,
     *,
@@ -152,9 +156,9 @@ def evaluate(
     if report:
         from sie.report.evaluation import write_report
 
-        _show(write_report(loaded, corpus, report, title=f"{model.name} on {gold.name}"), json)
+        _show(write_report(loaded, corpus, report, f"{model.name} on {gold.name}", missing), json)
     else:
-        _show(loaded.evaluate(corpus), json)
+        _show(loaded.evaluate(corpus, missing=missing), json)
 
 
 def cv(

@@ -40,6 +40,14 @@ Effort = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
 Report = Annotated[Path | None, option("FILE.html", "Write a page of the scores and the errors.")]
+Missing = Annotated[
+    str,
+    option(
+        "AS",
+        "What rows without entities, and labels that a file lacks, are: unknown or negative "
+        "[auto: by their text].",
+    ),
+]
 _TUNED = " and ".join(engine for engine in ENGINES if "dev" in TAKES[engine])
 
 
@@ -99,6 +107,7 @@ class Training:
     budget: Annotated[
         int | None, option("TOKENS", f"The most that the teacher labels [{BUDGET}].", min=1)
     ] = None
+    missing: Missing = "auto"
     options: Annotated[
         list[str] | None,
         option("KEY=VALUE", "One of the engine's own options. Can be repeated.", "--option"),

@@ -1,13 +1,14 @@
 """A corpus as columns: one text, its documents, its spans and, once split, its tokens."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
 
-from sie.data import inputs
+from sie.data import inputs, unknown
 from sie.data.spans import CharSpans, TokenSpans
 from sie.data.tokens import Tokens
 from sie.errors import SieError
@@ -17,6 +18,9 @@ from sie.kernels.codes import BLANK, NEWLINE
 from sie.kernels.jit import Array, kernel
 from sie.support import store
 from sie.support.files import PathLike
+
+NO_SPANS = CharSpans.of()
+_LAYERS = ("spans", "unknown", "rejected")
 
 
 def _no_offsets() -> Array:
@@ -31,6 +35,11 @@ class Corpus:
     `spans`, `token_start` and `token_end` count characters of `text`. `tokens` is None until the
     text is split. `has_spacing` is false where the input had only tokens, and `text` joins them.
     `ids` are strings, unless a caller gave integers.
+
+    Text outside `spans` holds no entity, except in the stretches `unknown`, which `data.unknown`
+    describes. `rejected` spans are known to be wrong even there.
+
+    A corpus that was just read has the `path` of its file, or the `files` of its folder.
     """
 
     text: str
@@ -41,6 +50,10 @@ class Corpus:
     token_start: Array = field(default_factory=_no_offsets)
     token_end: Array = field(default_factory=_no_offsets)
     has_spacing: bool = True
+    unknown: CharSpans = NO_SPANS
+    rejected: CharSpans = NO_SPANS
+    path: Path | None = field(default=None, init=False)
+    files: Sequence["Corpus"] = field(default=(), init=False)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -49,9 +62,12 @@ class Corpus:
         """Each document as the project's JSONL has it, which `sie.train` takes back."""
         from sie.data.entities import entities_of
 
-        for name, text, entities in zip(self.ids, self.texts(), entities_of(self), strict=True):
+        rows = zip(self.ids, self.texts(), entities_of(self), unknown.notes(self), strict=True)
+        for name, text, entities, notes in rows:
             spans = [{k: v for k, v in e._asdict().items() if v is not None} for e in entities]
-            yield {"id": name, "text": text, "entities": spans}
+            yield {"id": name, "text": text} | (
+                {} if notes is None else {"entities": spans} | notes
+            )
 
     @overload
     def __getitem__(self, which: int) -> dict[str, Any]: ...
@@ -111,6 +127,9 @@ class Corpus:
             CharSpans.concatenate([part.spans for part in parts], shifts),
             has_spacing=all(part.has_spacing for part in parts),
         )
+        if any(len(part.unknown) or len(part.rejected) for part in parts):
+            whole.unknown = CharSpans.concatenate([part.unknown for part in parts], shifts)
+            whole.rejected = CharSpans.concatenate([part.rejected for part in parts], shifts)
         if all(part.tokens is not None for part in parts):
             whole.tokens = Tokens.concatenate([part.split for part in parts])
             shift = np.repeat(shifts[:-1], [len(part.split) for part in parts])
@@ -132,6 +151,10 @@ class Corpus:
         """Document `d` has the spans from `span_offsets()[d]` up to `span_offsets()[d + 1]`."""
         return np.searchsorted(self.spans.start, self.offsets)
 
+    def sentence_offsets(self) -> Array:
+        """The character at which each sentence begins, and then the text's end."""
+        return np.append(self.token_start, len(self.text))[self.split.sentences]
+
     def token_spans(self) -> TokenSpans:
         """The spans in tokens, for learning and for tags: none overlaps or leaves its sentence.
 
@@ -139,16 +162,23 @@ class Corpus:
         overlapping spans the longest is kept. Scores use `spans`, which lose nothing.
         """
         sentences = self.split.sentences
-        start = np.searchsorted(self.token_end, self.spans.start, "right")
-        end = np.searchsorted(self.token_start, self.spans.end)
-        spans = TokenSpans.at(start, end, self.spans).take(start < end)
+        spans = self.in_tokens(self.spans)
         spans.end = np.minimum(spans.end, sentences[row_of(sentences, spans.start) + 1])
         return spans.without_overlaps()
 
+    def in_tokens(self, spans: CharSpans) -> TokenSpans:
+        """The tokens that each span touches. One that touches none is left out."""
+        start = np.searchsorted(self.token_end, spans.start, "right")
+        end = np.searchsorted(self.token_start, spans.end)
+        return TokenSpans.at(start, end, spans).take(start < end)
+
+    def with_spans(self, spans: CharSpans) -> "Corpus":
+        """The same documents with other spans, which leave nothing unknown."""
+        return replace(self, spans=spans, unknown=NO_SPANS, rejected=NO_SPANS)
+
     def with_token_spans(self, spans: TokenSpans) -> "Corpus":
-        """The same documents with other spans."""
         start, end = self.token_start[spans.start], self.token_end[spans.end - 1]
-        return replace(self, spans=CharSpans.at(start, end, spans))
+        return self.with_spans(CharSpans.at(start, end, spans))
 
     def take_documents(self, numbers: Array | Iterable[int]) -> "Corpus":
         """Those documents, in that order. Numbers may repeat, or count from the end."""
@@ -161,14 +191,19 @@ class Corpus:
             first, last = row_offsets[numbers], row_offsets[numbers + 1]
             return ranges(first, last), np.repeat(offsets[:-1] - start, last - first)
 
-        rows, shift = contents(self.span_offsets())
-        spans = self.spans.take(rows)
+        def moved(spans: CharSpans) -> CharSpans:
+            rows, shift = contents(np.searchsorted(spans.start, self.offsets))
+            spans = spans.take(rows)
+            return replace(spans, start=spans.start + shift, end=spans.end + shift)
+
         part = Corpus(
             "".join([self.text[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True)]),
             offsets,
             [self.ids[number] for number in numbers.tolist()],
-            replace(spans, start=spans.start + shift, end=spans.end + shift),
+            moved(self.spans),
             has_spacing=self.has_spacing,
+            unknown=moved(self.unknown),
+            rejected=moved(self.rejected),
         )
         if (tokens := self.tokens) is not None:
             rows, shift = contents(tokens.sentences[tokens.documents])
@@ -223,25 +258,37 @@ class Corpus:
             inside &= first < end[piece]
             return inside, (first + shift[piece])[inside], (last + shift[piece])[inside]
 
-        inside, first, last = moved(self.spans.start, self.spans.end)
+        def whole(spans: CharSpans) -> CharSpans:
+            inside, first, last = moved(spans.start, spans.end)
+            return replace(spans.take(inside), start=first, end=last)
+
+        def kept_before(at: Array) -> Array:
+            piece = row_of(start, at).clip(0)
+            return pieces[piece] + (at - start[piece]).clip(0, (end - start - closes)[piece])
+
+        first, last = kept_before(self.unknown.start), kept_before(self.unknown.end)
+        offsets = np.append(0, pieces[1:][closes])
+        first = np.maximum(first, offsets[row_of(offsets, last)])
         _, token_start, token_end = moved(self.token_start, self.token_end)
         return Corpus(
             to_text(chars),
-            np.append(0, pieces[1:][closes]),
+            offsets,
             [self.ids[document] for document in documents[closes].tolist()],
-            replace(self.spans.take(inside), start=first, end=last),
+            whole(self.spans),
             None,
             token_start,
             token_end,
             self.has_spacing,
+            replace(self.unknown, start=first, end=last).take(first < last),
+            whole(self.rejected),
         )
 
     def save(self, path: PathLike) -> None:
         """Stores the columns as they are, for the workflow's cache."""
         state = {
-            **vars(self),
+            **{part.name: getattr(self, part.name) for part in fields(self) if part.init},
             "text": np.frombuffer(self.text.encode(errors="surrogatepass"), np.uint8),
-            "spans": self.spans.state(),
+            **{name: getattr(self, name).state() for name in _LAYERS},
             "tokens": None if self.tokens is None else self.tokens.state(),
         }
         store.save(path, state, "corpus")
@@ -249,11 +296,11 @@ class Corpus:
     @classmethod
     def load(cls, path: PathLike) -> "Corpus":
         def restore(state: store.State) -> Corpus:
-            store.expect(state, text=np.ndarray, spans=dict, tokens=dict | None)
+            store.expect(state, text=np.ndarray, tokens=dict | None, **dict.fromkeys(_LAYERS, dict))
             text = str(state["text"].data, "utf-8", "surrogatepass")
             tokens = state["tokens"] and Tokens.restore(state["tokens"])
-            spans = CharSpans.restore(state["spans"], len(text))
-            return cls(**{**state, "text": text, "spans": spans, "tokens": tokens})
+            layers = {name: CharSpans.restore(state[name], len(text)) for name in _LAYERS}
+            return cls(**{**state, **layers, "text": text, "tokens": tokens})
 
         return store.load(path, "corpus", restore)
 

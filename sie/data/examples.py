@@ -13,8 +13,31 @@ class Examples(NamedTuple):
 
     Spans with a confidence are soft: each is an entity with that chance. `weights` say how much
     each sentence counts, as float32. Only an engine that takes a "teacher" is given either.
+
+    `unknown` and `rejected` are as in a corpus. Only an engine that takes "unknown" is given them.
     """
 
     tokens: "Tokens"
     spans: "TokenSpans"
     weights: "Array | None" = None
+    unknown: "TokenSpans | None" = None
+    rejected: "TokenSpans | None" = None
+
+    def of_sentences(self, chosen: "Array") -> "Examples":
+        """The sentences of a mask. Labels keep their numbers."""
+        from sie.kernels.arrays import offsets_of
+
+        if chosen.all():
+            return self
+        place = offsets_of(self.tokens.per_token(chosen))
+
+        def moved(spans: "TokenSpans") -> "TokenSpans":
+            start, end = place[spans.start], place[spans.end]
+            return spans.at(start, end, spans).take(start < end)
+
+        return Examples(
+            self.tokens.take_sentences(chosen.nonzero()[0]),
+            moved(self.spans),
+            None if self.weights is None else self.weights[chosen],
+            *(moved(spans) if spans else None for spans in (self.unknown, self.rejected)),
+        )

@@ -69,6 +69,12 @@ class Spans:
         columns = self.start[which], self.end[which], self.label[which]
         return type(self)(*columns, self.labels, confidence)
 
+    def with_confidence(self) -> Self:
+        """The same spans, sure unless they have a confidence of their own."""
+        if self.confidence is not None:
+            return self
+        return replace(self, confidence=np.ones(len(self), np.float32))
+
     def sorted(self) -> Self:
         return self.take(np.lexsort((self.label, -self.end, self.start)))
 
@@ -107,6 +113,21 @@ class CharSpans(Spans):
 
 class TokenSpans(Spans):
     """Spans that count tokens: what engines learn and find."""
+
+
+def partners(spans: Spans, others: Spans, *, same_label: bool) -> Array:
+    """For each span, the number of one of `others` that overlaps it, or -1."""
+    if not len(spans) or not len(others):
+        return np.full(len(spans), -1)
+    # Each label gets a stretch of its own on one line, so one search serves them all.
+    stride = np.int64(max(spans.end.max(), others.end.max()) + 1) * same_label
+    starts = others.start + stride * others.label
+    order = starts.argsort(kind="stable")
+    ends = (others.end + stride * others.label)[order]
+    reach = np.maximum.accumulate(ends)
+    first = reach.searchsorted(spans.start + stride * spans.label, "right")
+    overlaps = first < starts[order].searchsorted(spans.end + stride * spans.label)
+    return np.where(overlaps, order.take(first, mode="clip"), -1)
 
 
 @kernel

@@ -80,7 +80,7 @@ class Units:
         self.are_documents = self.marked and _count(self.group) >= at_least
         if not self.are_documents:
             corpus = split(corpus) if self._raw else corpus
-            self._starts = np.append(corpus.token_start, len(corpus.text))[corpus.split.sentences]
+            self._starts = corpus.sentence_offsets()
             original = _copied_texts(corpus, self._starts)
             self.group = _groups(corpus.split.documents, False, runs, original)
         self._corpus, self.count = corpus, _count(self.group)

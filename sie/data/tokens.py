@@ -12,6 +12,9 @@ from sie.kernels.arrays import join_offsets, offsets_of, ranges, row_of
 from sie.kernels.jit import Array
 from sie.support import store
 
+NO_TAG = "_"
+"""The POS tag of a token whose file has none, where other files do."""
+
 
 @dataclass(eq=False)
 class Tokens:

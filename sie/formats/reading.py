@@ -67,10 +67,16 @@ def read(
 
     like = Source(Path(), "", True, annotated, False, encoding, _listed(labels), _listed(columns))
     with _no_collection():
-        parts = [part for source in _find([path], format, like) for part in batches(source, format)]
+        parts = []
+        for source in _find([path], format, like):
+            if pieces := list(batches(source, format)):
+                parts.append(Corpus.concatenate(pieces))
+                parts[-1].path = source.path
     if not parts and Path(path).is_dir():
         raise SieError(f"{path}: No file in this folder is annotated. Name its format with --from.")
-    return Corpus.concatenate(parts)
+    corpus = Corpus.concatenate(parts)
+    corpus.files = parts if len(parts) > 1 else ()
+    return corpus
 
 
 def read_pos(path: PathLike, encoding: str | None = None) -> "Tokens":

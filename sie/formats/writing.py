@@ -36,6 +36,9 @@ _WITH_TOKENS = ("conll", *SCHEME_NAMES, "huggingface", "prodigy", "spacy")
 _IN_PIECES = ("jsonl", "doccano", "prodigy", "label-studio")
 _PIECE = 1 << 18
 """Characters of text in a piece of a large corpus."""
+_PARTLY = "{} documents are only partly annotated, which this format cannot say. JSONL can."
+_EMPTY = "{} documents that nobody has annotated are written without entities, as this tool does."
+_LEFT_OUT = "Left out {} documents that nobody has annotated: tags would say that they have none."
 
 Piece = tuple[Any, Counter[str]]
 """A rendered batch, and the counts of what the format could not hold."""
@@ -70,6 +73,8 @@ class Writer:
 
     def write(self, corpus: "Corpus") -> None:
         """Puts a whole corpus. JSON is built in pieces that stay in the processor's cache."""
+        if len(corpus.unknown) and self._format not in ("jsonl", "csv"):
+            corpus = self._sayable(corpus)
         if self._format not in _IN_PIECES or len(corpus.text) < 4 * _PIECE:
             self.put(self.render(corpus))
             return
@@ -80,6 +85,23 @@ class Writer:
         cuts = corpus.offsets.searchsorted(range(0, len(corpus.text), _PIECE)).tolist()
         for first, last in pairwise([*cuts, len(corpus)]):
             self.put(self.render(corpus[first:last]))
+
+    def _sayable(self, corpus: "Corpus") -> "Corpus":
+        """Less the documents that would pass for true negatives. Counts what else is not said."""
+        from sie.data import unknown
+
+        blank, unsaid = unknown.whole_documents(corpus), corpus.unknown
+        if self._format == "spacy":
+            unsaid = unsaid.take(~unknown.is_any(unsaid))
+        if count := int((unknown.touched(unsaid, corpus.offsets) & ~blank).sum()):
+            self._changes[_PARTLY] += count
+        if not blank.any() or blank.all() or self._format in ("spacy", "prodigy", "label-studio"):
+            return corpus
+        if self._format in ("doccano", "brat"):  # There they wait to be annotated.
+            self._changes[_EMPTY] += int(blank.sum())
+            return corpus
+        self._changes[_LEFT_OUT] += int(blank.sum())
+        return corpus.take_documents((~blank).nonzero()[0])
 
     def put(self, piece: Piece) -> None:
         content, changes = piece

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from sie.data.corpus import Corpus
+from sie.gathering import gather
 from sie.kernels.arrays import offsets_of, row_of
 from sie.kernels.characters import code_points, to_text
 from sie.kernels.jit import Array
@@ -24,8 +25,11 @@ MATRIX_LABELS = 25
 THRESHOLDS = (np.arange(10, 100) / 100).tolist()
 
 
-def write_report(model: "Model", gold: Corpus, path: PathLike, title: str = "Evaluation") -> Scores:
+def write_report(
+    model: "Model", gold: Corpus, path: PathLike, title: str = "Evaluation", missing: str = "auto"
+) -> Scores:
     """Evaluates the model as `Model.evaluate` does, and writes the page."""
+    gold = gather(gold, "gold", missing, gold=True)
     predicted = model.annotate(gold)
     scores = score(gold, predicted)
     candidates = score(gold, model.annotate(predicted, min_confidence=THRESHOLDS[0]))

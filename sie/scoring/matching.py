@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie.data.spans import Spans
+from sie.data.spans import Spans, partners
+from sie.data.unknown import is_any
 from sie.kernels.jit import Array
 
 
@@ -43,24 +44,22 @@ def match_exactly(gold: Spans, predicted: Spans) -> Matches:
     )
 
 
+def without_unknown(matches: Matches, unknown: Spans, rejected: Spans) -> Matches:
+    """Less the unmatched predictions that may be right, because nobody has looked there."""
+    gold, predicted, _, correct = matches
+    any_label = unknown.take(is_any(unknown))
+    own_label = unknown.relabelled(predicted.labels)
+    unmarked = partners(predicted, gold, same_label=False) < 0
+    open_ = unmarked & (partners(predicted, any_label, same_label=False) >= 0)
+    open_ |= partners(predicted, own_label.take(own_label.label >= 0), same_label=True) >= 0
+    wrong = set(rejected)
+    kept = correct | ~open_ | np.array([span in wrong for span in predicted], bool)
+    return match_exactly(gold, predicted.take(kept))  # A label may have gone with them.
+
+
 def match_overlapping(exact: Matches) -> Matches:
     """A match has the same label and shares a position."""
     gold, predicted, found, correct = exact
     found = found | (partners(gold, predicted, same_label=True) >= 0)
     correct = correct | (partners(predicted, gold, same_label=True) >= 0)
     return Matches(gold, predicted, found, correct)
-
-
-def partners(spans: Spans, others: Spans, *, same_label: bool) -> Array:
-    """For each span, the number of one of `others` that overlaps it, or -1."""
-    if not len(spans) or not len(others):
-        return np.full(len(spans), -1)
-    # Each label gets a stretch of its own on one line, so one search serves them all.
-    stride = np.int64(max(spans.end.max(), others.end.max()) + 1) * same_label
-    starts = others.start + stride * others.label
-    order = starts.argsort(kind="stable")
-    ends = (others.end + stride * others.label)[order]
-    reach = np.maximum.accumulate(ends)
-    first = reach.searchsorted(spans.start + stride * spans.label, "right")
-    overlaps = first < starts[order].searchsorted(spans.end + stride * spans.label)
-    return np.where(overlaps, order.take(first, mode="clip"), -1)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie.data.spans import Spans
+from sie.data.spans import Spans, partners
 from sie.kernels.jit import Array
-from sie.scoring.matching import Matches, partners
+from sie.scoring.matching import Matches
 
 KINDS = ("missed", "spurious", "boundary", "label")
 MISSED, SPURIOUS, BOUNDARY, LABEL = range(4)

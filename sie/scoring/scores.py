@@ -1,11 +1,13 @@
 """Precision, recall and F1 by label."""
 
+import logging
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from sie.data import unknown
 from sie.data.corpus import Corpus
 from sie.data.spans import Spans
 from sie.errors import SieError
@@ -13,8 +15,10 @@ from sie.kernels.arrays import row_of
 from sie.kernels.jit import Array
 from sie.scoring import bootstrap
 from sie.scoring.alignment import align
-from sie.scoring.matching import Matches, match_exactly, match_overlapping
+from sie.scoring.matching import Matches, match_exactly, match_overlapping, without_unknown
 from sie.support.tsv import to_tsv
+
+log = logging.getLogger(__name__)
 
 
 class Row(NamedTuple):
@@ -99,8 +103,18 @@ class Scores(Table):
 def score(
     gold: Corpus, predicted: Corpus, names: tuple[str, str] = ("the gold data", "the prediction")
 ) -> Scores:
-    """Compares two corpora of the same text. An error calls them by their `names`."""
-    return Scores(match_exactly(*align(gold, predicted, names)), gold)
+    """Compares two corpora of the same text. An error calls them by their `names`.
+
+    Predictions are left out where `gold` surely does not know whether they are right.
+    """
+    matches = match_exactly(*align(gold, predicted, names))
+    spellings = {label.casefold(): label for label in gold.spans.labels}
+    for label in matches.predicted.labels:
+        if label not in gold.spans.labels and (own := spellings.get(label.casefold())):
+            log.warning(f"The label {own} in {names[0]} is {label} in {names[1]}: rename one.")
+    if len(gold.unknown):
+        matches = without_unknown(matches, unknown.sure(gold.unknown), gold.rejected)
+    return Scores(matches, gold)
 
 
 def score_spans(gold: Spans, predicted: Spans) -> Table:

@@ -98,6 +98,7 @@ class Plan:
             "cuts": cuts,
             "seed": self.config["seed"] if cuts else 0,
             "outermost": entry.get("outermost", False),
+            "missing": entry.get("missing", "auto"),
             "rounds": split == "train" or bool(cuts),
         }
 

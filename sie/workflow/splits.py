@@ -6,14 +6,14 @@ from typing import Any
 from sie import formats
 from sie.data import splits
 from sie.data.corpus import Corpus
-from sie.data.rounds import merge
+from sie.gathering import gather
 from sie.text.tokeniser import Tokeniser
 
 
 def read_split(settings: dict[str, Any]) -> Corpus:
     """`settings` come from `Plan.conversion`."""
     parts = [formats.read(file, **settings["read"]) for file in settings["files"]]
-    corpus = merge(parts) if settings["rounds"] else Corpus.concatenate(parts)
+    corpus = gather(parts, missing=settings["missing"], gold=not settings["rounds"])
     if settings["outermost"]:
         corpus = replace(corpus, spans=corpus.spans.without_overlaps())
     for share, held_out in settings["cuts"]:

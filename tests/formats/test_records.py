@@ -84,10 +84,9 @@ def test_word_edges_show_whether_doccano_counted_utf16(shift, found):
     assert found([record]) == [("PER", "Ada Moss")]
 
 
-def test_doccano_rows_without_entities_are_kept_and_counted(save, caplog):
+def test_doccano_rows_without_entities_are_kept(save):
     records = [{"text": TEXT, "label": [[4, 7, "PER"]]}, {"text": "No.", "label": []}]
     assert len(sie.read(save(records))) == 2
-    assert "1 of 2 documents have no entities" in caplog.text
 
 
 def test_doccano_label_ids_can_be_named(found, caplog):

@@ -13,4 +13,5 @@ def main(job: Job) -> None:
         keywords["pos_corpus"] = Corpus.load(job.input.source).split
     if job.settings["without_pos"] and corpus.tokens is not None:
         corpus.tokens.columns.pop("pos", None)
-    train(corpus, threads=job.threads, **keywords).save(job.output.model)
+    # What is unknown was decided when the files were converted.
+    train(corpus, threads=job.threads, missing="negative", **keywords).save(job.output.model)

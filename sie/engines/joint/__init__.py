@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from sie.data.examples import Examples
-from sie.engines.joint import engine, training
+from sie.engines.joint import engine, filling, training
 from sie.settings import Settings
 from sie.support import store
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 
 def train(data: Examples, settings: Settings, dev: Examples | None = None) -> "Engine":
+    data = filling.filled(data, settings)
     if not settings.encoder:
         return training.fit(data, settings).engine
     from sie.engines.joint.contextual.training import train

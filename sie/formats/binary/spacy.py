@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sie.data import unknown
 from sie.data.corpus import Corpus
 from sie.data.spans import CharSpans, TokenSpans
 from sie.data.tokens import Tokens
@@ -37,7 +38,7 @@ LARGEST = 1 << 32
 
 _GROUP = "sc"
 _SPAN = struct.Struct(">QQQllll")  # id, kb_id, label, start, end, start_char, end_char
-_INSIDE, _OUTSIDE, _BEGIN = 1, 2, 3
+_MISSING, _INSIDE, _OUTSIDE, _BEGIN = range(4)
 _ATTRS = [ORTH, TAG, ENT_IOB, ENT_TYPE, SENT_START]
 
 
@@ -120,10 +121,27 @@ def _corpus(source: Source, saved: dict[str, Any]) -> Corpus:
         {"pos": strings(tags)} if len(tags) and tags.all() else {},
     )
     if saved.get("flags") and all(flag.get("has_unknown_spaces") for flag in saved["flags"]):
-        return Corpus.from_tokens(tokens, spans, ids)
-    corpus, start, end = _text(words, np.frombuffer(saved["spaces"], bool), runs, ids)
-    corpus = replace(corpus, tokens=tokens, token_start=start[kept], token_end=end[kept])
-    return corpus.with_token_spans(spans)
+        corpus = Corpus.from_tokens(tokens, spans, ids)
+    else:
+        corpus, start, end = _text(words, np.frombuffer(saved["spaces"], bool), runs, ids)
+        corpus = replace(corpus, tokens=tokens, token_start=start[kept], token_end=end[kept])
+        corpus = corpus.with_token_spans(spans)
+    missing = values(ENT_IOB) == _MISSING
+    if grouped and missing.all():  # Span groups leave the tags unset.
+        missing = np.repeat([len(data) <= 1 for data in saved["span_groups"]], lengths)
+    return corpus if source.to_tag else _with_unknown(corpus, missing[real], number[runs])
+
+
+def _with_unknown(corpus: Corpus, missing: Array, runs: Array) -> Corpus:
+    """`missing` is a mask over the tokens, and `runs` are the documents' offsets into them."""
+    if not missing.any():
+        return corpus
+    blank = unknown.count_in(missing, runs) == np.diff(runs)
+    missing = missing & ~np.repeat(blank, np.diff(runs))
+    cut = np.diff(missing, prepend=False, append=False)
+    cut[runs] = True
+    start, end = corpus.token_start[missing & cut[:-1]], corpus.token_end[missing & cut[1:]]
+    return unknown.in_documents(unknown.marked(corpus, start, end), np.flatnonzero(blank))
 
 
 def _ids(source: Source, saved: dict[str, Any], count: int) -> list[str]:
@@ -204,7 +222,12 @@ def render(corpus: Corpus, changes: Changes) -> _Piece:
     spans = spans.take(spans.start < spans.end)
     flat = spans.without_overlaps()
     inside = ranges(flat.start, flat.end)
-    iob[:], iob[inside], iob[flat.start] = _OUTSIDE, _INSIDE, _BEGIN
+    iob[:] = _OUTSIDE
+    if len(gaps := unknown.of_label(corpus.unknown, unknown.ANY)):
+        iob[ranges(np.searchsorted(end, gaps.start, "right"), np.searchsorted(start, gaps.end))] = (
+            _MISSING
+        )
+    iob[inside], iob[flat.start] = _INSIDE, _BEGIN
     kind[inside] = np.repeat(labels[flat.label], flat.end - flat.start)
     groups = [pack([])] * len(corpus)
     if len(flat) < len(spans):

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from sie.data import unknown
 from sie.data.corpus import Corpus
 from sie.formats.common.strings import Strings, listed, numbers, rows, slices
 from sie.kernels.jit import Array
@@ -38,6 +39,13 @@ class Fields:
         """The keys that most formats give a span, without the braces."""
         start, end = self.edges
         return b'"start": ', start, b', "end": ', end
+
+    def if_known(self, *parts: Strings | bytes) -> tuple[Strings | bytes, ...]:
+        """Those parts of each document's record, unless nobody has annotated it."""
+        if not len(self.corpus.unknown):
+            return parts
+        joined, blank = rows(*parts), unknown.whole_documents(self.corpus)
+        return (joined._replace(end=np.where(blank, joined.start, joined.end)),)
 
     def confidence(self, key: bytes) -> Strings | bytes:
         """A comma and the key with its value, for predictions only."""

@@ -11,9 +11,9 @@ from sie.kernels.characters import code_points
 from sie.text.tokeniser import Tokeniser
 
 
-def with_tokens(corpus: Corpus) -> Corpus:
+def with_tokens(corpus: Corpus, tokeniser: Tokeniser | None = None) -> Corpus:
     """Splits as a model trained on the corpus would, and then wherever a span ends in a token."""
-    corpus = Tokeniser.learn(corpus).split(corpus, annotated=True)
+    corpus = (tokeniser or Tokeniser.learn(corpus)).split(corpus, annotated=True)
     tokens, edges = corpus.split, np.union1d(corpus.spans.start, corpus.spans.end)
     if not len(tokens):
         return corpus

@@ -17,6 +17,7 @@ from sie.formats.common.offsets import (
     in_code_points,
 )
 from sie.formats.common.source import Place
+from sie.formats.records.gaps import GAP_KEYS, Gaps
 from sie.formats.records.values import Record, Records
 
 UNIT_KEY = "offset_unit"
@@ -64,7 +65,7 @@ def read(records: Records) -> Iterator[Corpus]:
     if source.to_tag:
         texts = (Document(name, _text(records, r, place), []) for place, name, r in records)
         return batches(source, texts)
-    documents, dialects = _documents(records)
+    documents, dialects, gaps = _documents(records)
     used = list(filter(None, dict.fromkeys(dialects)))
     _report(records, documents, used)
     # Exports that were joined may count in different units.
@@ -74,37 +75,40 @@ def read(records: Records) -> Iterator[Corpus]:
         checked = in_code_points(source, part, _units(records, dialect))
         for number, document in zip(numbers, checked, strict=True):
             documents[number] = document
-    return iter([corpus_of(source, documents)])
+    return iter([gaps.marked(corpus_of(source, documents))])
 
 
-def _documents(records: Records) -> tuple[list[Document], list[Dialect | None]]:
+def _documents(records: Records) -> tuple[list[Document], list[Dialect | None], Gaps]:
     """The documents, and the dialect of each: None if its record has no key for spans."""
-    documents, dialects, dropped = [], [], 0
-    inputs: dict[tuple[str, str], Document] = {}
+    documents: list[Document] = []
+    dialects: list[Dialect | None] = []
+    gaps, dropped = Gaps(records), 0
+    inputs: dict[tuple[str, str], int] = {}
     for place, name, record in records:
-        if "answer" in record and not _accepted(record):
+        is_wrong = "answer" in record and not _accepted(record)
+        if is_wrong and not gaps.rejects_a_span(record):
             dropped += 1
             continue
         if type(text := record.get("text")) is not str:
             text = _text(records, record, place)
-        mentions = []
-        if dialect := _dialect(record):
-            if (spans := record[dialect.spans]) is not None:
-                mentions = _mentions(records, spans, dialect, place)
-        else:
-            records.refuse_unread(record, place)
-        document = Document(name, text, mentions)
+        mentions, spans, number = [], None, len(documents)
+        if not (dialect := _dialect(record)):
+            records.refuse_unread(record, place, GAP_KEYS)
+        elif (spans := record[dialect.spans]) is not None and not is_wrong:
+            mentions = _mentions(records, spans, dialect, place)
         if "_input_hash" in record:  # Prodigy keeps a record a decision.
-            first = inputs.setdefault((str(record["_input_hash"]), text), document)
-            if first is not document:
-                known = {mention[:3] for mention in first.mentions}
-                first.mentions.extend(m for m in mentions if m[:3] not in known)
-                continue
+            number = inputs.setdefault((str(record["_input_hash"]), text), number)
+        if spans is None or "answer" in record or "unknown" in record or "rejected" in record:
+            gaps.note(number, record, spans, place, len(text))
+        if number < len(documents):
+            known = {mention[:3] for mention in documents[number].mentions}
+            documents[number].mentions.extend(m for m in mentions if m[:3] not in known)
+            continue
         dialects.append(dialect)
-        documents.append(document)
+        documents.append(Document(name, text, mentions))
     if dropped:
         records.source.warn(f"Left out {dropped} records that were rejected or ignored.")
-    return documents, dialects
+    return documents, dialects, gaps
 
 
 def _units(records: Records, dialect: Dialect) -> tuple[Unit, ...]:
@@ -158,14 +162,9 @@ def _report(records: Records, documents: list[Document], dialects: list[Dialect]
     if empty == len(documents):
         for place, _, record in records:
             if _accepted(record) and not ((dialect := _dialect(record)) and dialect.mark):
-                records.refuse_unread(record, place, SPAN_KEYS)
+                records.refuse_unread(record, place, SPAN_KEYS | GAP_KEYS)
     if not dialects and not any("answer" in record for record in records.items):
         records.missing("entities")
-    if empty and any(dialect.units[0] == UTF16 for dialect in dialects):
-        source.warn(
-            f"{empty} of {len(documents)} documents have no entities, and are kept. "
-            "Remove any that nobody has annotated."
-        )
     if (
         any(dialect.spans == "annotations" for dialect in dialects)
         and not source.labels

@@ -204,6 +204,6 @@ def render(corpus: Corpus, changes: Changes) -> bytes:
     return rows(
         *(b'{"data": {"text": "', fields.texts, f'", "{_ID_KEY}": "'.encode(), fields.ids),
         *(b'"}, "predictions": [{"model_version": "sie", "result": [', results, b"]}]"),
-        *((b', "annotations": [{"result": [', results, b"]}]") if annotated else ()),
+        *(fields.if_known(b', "annotations": [{"result": [', results, b"]}]") if annotated else ()),
         b"}" + SEPARATOR,
     ).tobytes()[: -len(SEPARATOR)]

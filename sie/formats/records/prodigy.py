@@ -30,6 +30,7 @@ def render(corpus: Corpus, changes: Changes) -> bytes:
         *(fields.confidence(b"score"), b"}"),
     )
     return rows(
-        *(b'{"text": "', fields.texts, b'", "tokens": [', tokens, b'], "spans": [', entities),
-        *(b'], "meta": {"id": "', fields.ids, b'"}}\n'),
+        *(b'{"text": "', fields.texts, b'", "tokens": [', tokens, b"]"),
+        *fields.if_known(b', "spans": [', entities, b"]"),
+        *(b', "meta": {"id": "', fields.ids, b'"}}\n'),
     ).tobytes()

@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
+import numpy as np
+
+from sie.data import unknown
 from sie.data.corpus import Corpus
 from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
@@ -31,23 +34,28 @@ def read(records: Records) -> Iterator[Corpus]:
         for place, record in () if source.to_tag else zip(places, records.items, strict=True):
             records.refuse_unread(record, place)
         records.missing("ner_tags")
-        yield Corpus.from_tokens(tokens, None, ids)
+        corpus = Corpus.from_tokens(tokens, None, ids)
     elif key in _SPAN_KEYS and not isinstance(records.first(key), str | int | float):
-        yield Corpus.from_tokens(tokens, _spans(records, key, tokens), ids)
+        corpus = Corpus.from_tokens(tokens, _spans(records, key, tokens), ids)
     else:
         keys = [key, _INNER_TAGS] if _INNER_TAGS in records.items[0] else [key]
         levels = [
             map(str, chain.from_iterable(_tags(records, name, places, sentences))) for name in keys
         ]
         named = replace(source, labels=source.labels or records.names.get(key))
-        yield tagged_corpus(named, tokens, levels, places, ids)
+        corpus = tagged_corpus(named, tokens, levels, places, ids)
+    if key and (blank := [n for n, record in enumerate(records.items) if record.get(key) is None]):
+        corpus = unknown.in_documents(corpus, np.array(blank))
+    yield corpus
 
 
 def _tags(
     records: Records, key: str, places: list[Place], sentences: list[list[str]]
 ) -> Iterator[list[Record]]:
     for place, words, record in zip(places, sentences, records.items, strict=True):
-        given = record.get(key)
+        if (given := record.get(key)) is None:
+            records.refuse_unread(record, place)
+            given = ["O"] * len(words)
         if not isinstance(given, list) or len(given) != len(words):
             count = len(given) if isinstance(given, list) else "no"
             problem = f"This record has {len(words)} tokens and {count} tags."

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sie.data.tokens import Tokens
+from sie.data.tokens import NO_TAG, Tokens
 from sie.data.vocabulary import Column
 from sie.kernels.arrays import offsets_of, ranges
 from sie.kernels.hashing import KeyIndex, slice_keys
@@ -67,13 +67,30 @@ def prepare(
         if len(tokens.columns["pos"].vocabulary) > MAX_TAGS:
             log.warning(f"Ignored the POS column, as it has over {MAX_TAGS} different values.")
             return with_tags(tokens, None), None
-        source = tokens
+        source = _tagged_sentences(tokens)
     if tagger is None:
         tagger = replace(train(source, seed), native=native)
     tagged = with_tags(tokens, tag_for_training(tokens, tagger, source, seed, threads))
     if native:
-        tagged.columns["given_pos"] = source.columns["pos"]
+        given = tokens.columns["pos"]
+        if source is not tokens:
+            both = Column.concatenate([given, tagged.columns["pos"]])
+            given = both.take(np.arange(len(tokens)) + len(tokens) * _is_untagged(given))
+        tagged.columns["given_pos"] = given
     return tagged, tagger
+
+
+def _is_untagged(tags: Column) -> Array:
+    return np.array([tag == NO_TAG for tag in tags.vocabulary.strings], bool)[tags.ids]
+
+
+def _tagged_sentences(tokens: Tokens) -> Tokens:
+    """Less the sentences of files that had no tags, unless those are all."""
+    tagged = np.diff(offsets_of(~_is_untagged(tokens.columns["pos"]))[tokens.sentences]) > 0
+    lacking = ~tagged & (np.diff(tokens.sentences) > 0)
+    return (
+        tokens.take_sentences(np.flatnonzero(tagged)) if tagged.any() and lacking.any() else tokens
+    )
 
 
 def with_tags(tokens: Tokens, tags: Column | None) -> Tokens:

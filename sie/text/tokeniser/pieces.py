@@ -1,7 +1,6 @@
 """Cuts very long documents into pieces that are tagged apart, and joins the results."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -38,7 +37,7 @@ def in_pieces(
         return part if keep_tokens else Corpus("", part.offsets, [], part.spans)
 
     parts = list(each(annotated, pairwise(edges)))
-    whole = replace(corpus, spans=CharSpans.concatenate([part.spans for part in parts], edges))
+    whole = corpus.with_spans(CharSpans.concatenate([part.spans for part in parts], edges))
     if keep_tokens:
         shift = np.repeat(edges[:-1], [len(part.split) for part in parts])
         whole.token_start = np.concatenate([part.token_start for part in parts]) + shift

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import sie
-from sie.formats.gathering import gather
+from sie.gathering import gather
 
 TEXT = "Ask Ada now"
 

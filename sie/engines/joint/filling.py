@@ -1,0 +1,119 @@
+"""Fills in what is unknown with soft spans, from models that learnt where it is known.
+
+What is known of a sentence still counts: a name that is surely none of the known labels is that
+much likelier to have an unknown one. So a span's chances are conditioned on its open labels.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from sie.data import unknown
+from sie.data.examples import Examples
+from sie.data.spans import TokenSpans
+from sie.engines.joint.engine import Joint, decide
+from sie.engines.joint.lattice import Proposals
+from sie.engines.joint.training import fit
+from sie.kernels.arrays import offsets_of, ranges, row_of
+from sie.kernels.jit import Array
+from sie.settings import Settings
+
+FLOOR = 0.2
+"""The least chance of a span that is filled in."""
+SUSPICION = 0.25
+"""The least chance of a span that keeps a doubted sentence from being a true negative."""
+FEWEST = 20
+"""A label with fewer spans where it is wholly known is learnt from the other sentences too."""
+_BLOCKS = 16
+_LEAST = 1e-3
+
+
+class _Task(NamedTuple):
+    """A model of the sentences `source` fills in `labels` in those of `target`. All are masks."""
+
+    labels: Array
+    source: Array
+    target: Array
+
+
+def filled(data: Examples, settings: Settings) -> Examples:
+    """The examples with nothing unknown. Fast models fill in, whatever the final one is."""
+    data = _without_doubt(data, settings)
+    tokens, labels = data.tokens, data.spans.labels
+    if not data.unknown:
+        return data
+    given = data.spans.with_confidence()
+    stretches = [unknown.of_label(data.unknown, label) for label in labels]
+    partial = np.array([unknown.touched(own, tokens.sentences) for own in stretches])
+    tasks = list(_tasks(data, partial))
+    # Where the sources lack labels themselves, their models improve once those are filled in.
+    rounds = 1 + any((task.source & partial.any(axis=0)).any() for task in tasks)
+    current = Examples(tokens, given, data.weights)
+    for _ in range(rounds):
+        found = [given]
+        for task in tasks:
+            if len((source := current.of_sentences(task.source)).spans):
+                model = fit(source, settings).engine
+                found.append(_guessed(data, stretches, task, model))
+        spans = TokenSpans.concatenate(found, [0] * len(found)).relabelled(labels).sorted()
+        current = current._replace(spans=spans.without_overlaps(spans.confidence))
+    return current
+
+
+def _without_doubt(data: Examples, settings: Settings) -> Examples:
+    """Sentences that may be unopened are true negatives if a model of the rest finds nothing.
+
+    The others are left out: filling them in only taught the model its own mistakes.
+    """
+    if not data.unknown or not len(
+        stretches := data.unknown.take(unknown.is_doubtful(data.unknown))
+    ):
+        return data
+    doubted = unknown.touched(stretches, data.tokens.sentences)
+    model = fit(filled(data.of_sentences(~doubted), settings), settings).engine
+    tokens, kept = data.of_sentences(doubted).tokens, ~doubted
+    kept[doubted] = ~unknown.touched(model.find(tokens, SUSPICION), tokens.sentences)
+    sure = data.unknown.take(~unknown.is_doubtful(data.unknown))
+    return data._replace(unknown=sure).of_sentences(kept)
+
+
+def _tasks(data: Examples, partial: Array) -> Iterator[_Task]:
+    """`partial` [labels, sentences] is true where some of a label is unknown."""
+    sentence = row_of(data.tokens.sentences, data.spans.start)
+    is_whole = ~partial[data.spans.label, sentence]
+    whole, total = (
+        np.bincount(own, minlength=len(partial))
+        for own in (data.spans.label[is_whole], data.spans.label)
+    )
+    scarce = (whole < FEWEST) & (2 * whole < total)
+    kinds, kind = np.unique(partial, axis=0, return_inverse=True)
+    for number, target in enumerate(kinds):
+        if target.any() and (labels := (kind == number) & ~scarce).any():
+            yield _Task(labels, ~target, target)
+    if scarce.any():
+        # A model takes the unknown for no entity in its own text, so each half fills the other.
+        half, target = data.tokens.blocks(_BLOCKS) % 2 == 1, partial[scarce].any(axis=0)
+        yield _Task(scarce, half | ~target, ~half & target)
+        yield _Task(scarce, ~half | ~target, half & target)
+
+
+def _guessed(data: Examples, stretches: list[TokenSpans], task: _Task, model: Joint) -> TokenSpans:
+    tokens, labels, numbers = data.tokens, data.spans.labels, np.flatnonzero(task.target)
+    if not len(numbers):
+        return data.spans.take(slice(0))
+    start, end, chances = model.likely(tokens.take_sentences(numbers))
+    place = ranges(tokens.sentences[numbers], tokens.sentences[numbers + 1])
+    start, end = place[start], place[end - 1] + 1
+    taken, is_open = unknown.covered(data.spans, len(tokens)), np.empty(chances.shape, bool)
+    for label, own in enumerate(stretches):
+        closed = offsets_of(taken | ~unknown.covered(own, len(tokens)))
+        is_open[:, label] = closed[start] == closed[end]
+    rows = {edges: row for row, edges in enumerate(zip(start.tolist(), end.tolist(), strict=True))}
+    for first, last, name in data.rejected or ():
+        if (first, last) in rows and name in labels:
+            is_open[rows[first, last], labels.index(name)] = False
+    kept = chances * is_open
+    whole = (1 - chances.sum(axis=1)).clip(0) + kept.sum(axis=1)
+    chances = (kept * task.labels / whole.clip(_LEAST)[:, None]).astype(np.float32)
+    return decide(Proposals(start, end, chances), labels, FLOOR)
