@@ -7,7 +7,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 _USUAL = gc.get_threshold()[0]
-_RARELY = 500_000
+_RARELY = 2_000_000
 
 
 def postpone() -> None:

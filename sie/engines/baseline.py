@@ -10,7 +10,6 @@ from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.kernels.arrays import offsets_of
 from sie.kernels.hashing import START, KeyIndex, mix, probe
-from sie.kernels.in_place import in_place_kernel
 from sie.kernels.jit import Array, inline, kernel
 from sie.kernels.matching import DEAD_END, NO_MATCH, Matches, longest_matches
 from sie.settings import Settings
@@ -98,7 +97,7 @@ class _Search(NamedTuple):
     label: Array
 
 
-@in_place_kernel
+@kernel
 def _longest(search: _Search, sentences: Array, room: Matches) -> int:
     return longest_matches(_extend, search, START, sentences, room)
 

@@ -17,7 +17,6 @@ from sie.errors import SieError
 from sie.kernels.arrays import offsets_of
 from sie.kernels.characters import KINDS, LOWER_CASE, SPACE, code_points, describe
 from sie.kernels.hashing import mix
-from sie.kernels.in_place import in_place_kernel
 from sie.kernels.jit import Array, inline, kernel
 from sie.kernels.matching import DEAD_END, NO_MATCH, Matches, longest_matches
 from sie.support import store
@@ -233,7 +232,7 @@ def _first_entry(index: _Index, polynomial: np.uint64, length: np.uint64) -> int
     return found
 
 
-@in_place_kernel
+@kernel
 def _find_all(sums: Array, index: _Index, first: Array) -> None:
     for row in range(len(sums)):
         first[row] = _first_entry(index, sums[row, _POLYNOMIAL], sums[row, _LENGTH])
@@ -249,7 +248,7 @@ class _Search(NamedTuple):
     names: _Index
 
 
-@in_place_kernel
+@kernel
 def _match(search: _Search, sentences: Array, room: Matches) -> int:
     """A match's entry is the first of its name."""
     nothing = np.uint64(0)

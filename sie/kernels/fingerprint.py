@@ -19,7 +19,11 @@ import numpy as np
 from numba import types
 from numba.extending import is_jitted
 
-COMPILER_MODULES = ("cache", "fingerprint", "jit", "simd")
+COMPILER_MODULES = (
+    *("cache", "fingerprint", "jit", "simd"),
+    *("compiler.lowering", "compiler.machine_code", "compiler.pipeline"),
+    *("compiler.primitives", "compiler.references"),
+)
 """The modules here that import Numba. They shape kernels that never name them, as by operators."""
 
 _NUMBA_SETTINGS = (
@@ -62,7 +66,7 @@ def _names(code: CodeType) -> Iterator[str]:
 
 
 def _of_kernel(kernel: Any, callers: tuple[object, ...] = ()) -> str:
-    function = kernel.py_func
+    function = getattr(kernel, "py_func", kernel)
     if kernel in callers:
         return function.__qualname__
     names, within = tuple(_names(function.__code__)), (*callers, kernel)
@@ -73,7 +77,7 @@ def _of_kernel(kernel: Any, callers: tuple[object, ...] = ()) -> str:
         _code(function.__code__),
         _members(function.__globals__, names, within),
         _value((enclosed, function.__defaults__), names, within),
-        _value(tuple(sorted(kernel.targetoptions.items())), ()),
+        _value(tuple(sorted(getattr(kernel, "targetoptions", {}).items())), ()),
     )
 
 
@@ -100,7 +104,7 @@ def _value(value: Any, names: tuple[str, ...], within: tuple[object, ...] = ()) 
         return sorted(map(repr, value))
     if isinstance(value, type):
         return _class(value)
-    if is_jitted(value):
+    if is_jitted(value) or hasattr(value, "is_step"):
         return _of_kernel(value, within)
     if isinstance(value, ModuleType):
         if value in within or value.__name__.partition(".")[0] in _VERSIONED:

@@ -4,12 +4,20 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from sie.kernels.cache import KernelCache
+from sie.kernels.compiler.pipeline import Compiler
 
 Array = NDArray[Any]
 Kernel = Callable[..., Any]
+
+_OPTIONS: dict[str, Any] = {
+    "pipeline_class": Compiler,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 
 def kernel(function: Kernel) -> Kernel:
@@ -23,12 +31,12 @@ def float_kernel(function: Kernel) -> Kernel:
 
 
 def inline(function: Kernel) -> Kernel:
-    """A small step inside kernels."""
-    return _compile(function, inline="always")
+    """A step inside kernels. In Python it stays a plain function."""
+    vars(function)["is_step"] = True  # For `fingerprint`.
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 def _compile(function: Kernel, **options: Any) -> Kernel:
-    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-    compiled = numba.njit(**options)(function)
+    compiled = numba.njit(nogil=True, **_OPTIONS, **options)(function)
     compiled._cache = KernelCache(compiled)
     return compiled

@@ -230,5 +230,6 @@ def test_every_module_that_extends_numba_is_part_of_the_fingerprint():
         imported = [words[1] for words in lines if words[1:] and words[0] in ("import", "from")]
         return any(name.partition(".")[0] in ("numba", "llvmlite") for name in imported)
 
-    listed = {PACKAGE / "kernels" / f"{name}.py" for name in fingerprint.COMPILER_MODULES}
+    names = (name.replace(".", "/") for name in fingerprint.COMPILER_MODULES)
+    listed = {PACKAGE / "kernels" / f"{name}.py" for name in names}
     assert set(filter(imports_numba, PACKAGE.rglob("*.py"))) <= listed

@@ -85,7 +85,7 @@ def paths_for(runs: Array, chosen: Array, labels: int, width: int) -> Paths:
     )
 
 
-@float_kernel
+@inline
 def forward_backward(paths: Paths, length: int) -> None:
     """Fills `paths` from the potentials of its first `length` tokens."""
     potentials, closed, opened, scale = paths

@@ -156,10 +156,10 @@ def _score(
 @float_kernel
 def _rescored(rescorer: Rescorer, spans: Candidates) -> Array:
     inputs, random = _room_for(spans, rescorer.weights.shape[1]), np.empty(1, np.uint64)
-    found, chances = np.empty_like(spans.chances), inputs.chances
+    found, chances = np.empty(spans.chances.shape, np.float32), inputs.chances
     for span in range(len(found)):
         _score(rescorer, spans, span, 0.0, random, inputs)
-        for label in range(found.shape[1]):
+        for label in range(spans.chances.shape[1]):
             found[span, label] = chances[label]
     return found
 

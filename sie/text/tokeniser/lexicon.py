@@ -12,7 +12,6 @@ import numpy as np
 from sie.data.vocabulary import Column
 from sie.kernels.codes import BLANK
 from sie.kernels.hashing import START, KeyIndex, absorb, mix, probe
-from sie.kernels.in_place import in_place_kernel
 from sie.kernels.jit import Array, inline
 from sie.kernels.matching import DEAD_END, NO_MATCH, longest_match
 from sie.support import store
@@ -96,7 +95,7 @@ def affix_cut(affixes: Lexicon, chars: Array, at: int, size: int, step: int) -> 
     return 0 if entry == NO_MATCH else min(int(affixes.values[entry]), size)
 
 
-@in_place_kernel
+@inline
 def _longest_affix(word: _Word) -> int:
     with_space = word.size + 1
     return longest_match(_extend, word, (START, with_space), 0, with_space)[1]

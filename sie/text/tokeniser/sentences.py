@@ -17,8 +17,7 @@ from sie.kernels.codes import (
     PARAGRAPH_SEPARATOR,
     codes,
 )
-from sie.kernels.in_place import in_place_kernel
-from sie.kernels.jit import Array, inline
+from sie.kernels.jit import Array, inline, kernel
 from sie.text.tokeniser.lexicon import BACKWARDS, FORWARDS, Lexicon, look_up
 from sie.text.tokeniser.tables import ABBREVIATION, HEADING, OPENER, STARTER
 from sie.text.tokeniser.words import Edges, Text
@@ -58,7 +57,7 @@ class Habits(NamedTuple):
     lower_case: bool
 
 
-@in_place_kernel
+@kernel
 def find_sentences(
     text: Text, tokens: Edges, documents: Array, words: Lexicon, habits: Habits, sentences: Array
 ) -> int:
@@ -112,7 +111,7 @@ def find_sentences(
     return found + 1
 
 
-@in_place_kernel
+@inline
 def _meaning_of_stop(
     text: Text, words: Lexicon, opened: int, stop: int, at: int, any_case: bool
 ) -> int:
@@ -150,7 +149,7 @@ def _meaning_of_stop(
     return _ABBREVIATES if is_dot and size == 1 and not digits else _GOES_ON
 
 
-@in_place_kernel
+@inline
 def _kind_of_space(text: Text, gap: int, at: int, first: int, last: int, lower_case: bool) -> int:
     """What the space `gap:at` is, in the document `first:last`."""
     chars, kinds = text

@@ -18,7 +18,6 @@ from sie.kernels.codes import (
     ZERO_WIDTH_JOINER,
     codes,
 )
-from sie.kernels.in_place import in_place_kernel
 from sie.kernels.jit import Array, inline, kernel
 from sie.text.tokeniser.lexicon import BACKWARDS, FORWARDS, Lexicon, affix_cut
 from sie.text.tokeniser.rules import BLOCK_BITS, EDGE, LETTER, NUMBER, ROWS
@@ -107,7 +106,7 @@ def side_of_kind(kind: int) -> int:
 _row, _side = inline(row_of_mark), inline(side_of_kind)
 
 
-@in_place_kernel
+@kernel
 def scan(text: Text, inside: Array, parted: Array, beginnings: Lexicon, room: Edges) -> int:
     """Puts the tokens in `room`, which has a row a character, and returns how many there are.
 
@@ -194,7 +193,7 @@ def _cluster_end(text: Text, first: int) -> int:
     return at
 
 
-@in_place_kernel
+@kernel
 def cut_affixes(
     text: Text, tokens: Edges, beginnings: Lexicon, endings: Lexicon, room: Edges
 ) -> int:

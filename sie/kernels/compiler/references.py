@@ -1,0 +1,57 @@
+"""Finds where a kernel need not count references to arrays.
+
+Counting is a third of the code that Numba writes, and in a loop it can triple the time.
+"""
+
+from collections import defaultdict
+from typing import Any
+
+from numba import types
+from numba.core import ir
+
+_INDEXING = ("getitem", "static_getitem", "setitem")
+_UNPACKING = ("getattr", "static_getitem", "exhaust_iter")
+_LOOPING = ("getiter", "iternext", "exhaust_iter")
+
+
+def owns_memory(state: Any) -> bool:
+    """Whether a typed function may make or return an array. If not, it need count nothing."""
+
+    def has_memory(kind: Any) -> bool:
+        return bool(state.targetctx.data_model_manager[kind].contains_nrt_meminfo())
+
+    def may_allocate(operation: Any, signature: Any) -> bool:
+        name = getattr(operation, "op", "setitem")
+        if signature is None or name in _LOOPING:
+            return False
+        if name in _INDEXING:  # A view is free, but an array as index or value may be copied.
+            return any(map(has_memory, signature.args[1:]))
+        if name == "call" and isinstance(state.typemap[operation.func.name], types.NamedTupleClass):
+            return False
+        return has_memory(signature.return_type)
+
+    return (
+        has_memory(state.return_type)
+        or any(isinstance(kind, types.Container) for kind in state.typemap.values())
+        or any(may_allocate(*call) for call in state.calltypes.items())
+    )
+
+
+def borrowed(blocks: Any, typemap: Any) -> set[str]:
+    """The variables that only ever hold an argument or a part of one, which the caller keeps."""
+    sources = defaultdict(list)
+    for block in blocks.values():
+        for assignment in block.find_insts(ir.Assign):
+            sources[assignment.target.name].append(assignment.value)
+    found: set[str] = set()
+
+    def is_borrowed(source: Any) -> bool:
+        if isinstance(source, ir.Expr) and source.op in _UNPACKING:
+            return source.value.name in found and isinstance(
+                typemap[source.value.name], types.BaseTuple
+            )
+        return isinstance(source, ir.Arg) or (isinstance(source, ir.Var) and source.name in found)
+
+    while new := {name for name in sources.keys() - found if all(map(is_borrowed, sources[name]))}:
+        found |= new
+    return found
