@@ -52,8 +52,10 @@ class Evidence(NamedTuple):
     true: Array
 
     def of_runs(self, first: Array, last: Array) -> "Evidence":
+        """The sums over runs of rows. Each run is allowed one stray hit."""
         sums = (np.append(0, column.cumsum()) for column in self)
-        return Evidence(*(before[last] - before[first] for before in sums))
+        hits, false, true = (before[last] - before[first] for before in sums)
+        return Evidence(hits, false + 1, (true - 1).clip(0))
 
     def log_odds(self) -> Array:
         """For unfinished against true negative, if hits are Poisson."""
@@ -264,12 +266,15 @@ def _unopened_runs(rows: _Rows, counts: Array, full: Array, empty: Array) -> Arr
         return chances
     first, last, others = first[long], last[long], full | empty
     others[ranges(first, last)] = False
-    odds = rows.evidence(ANY, others).of_runs(first, last).log_odds()
+    runs = rows.evidence(ANY, others).of_runs(first, last)
+    odds = runs.log_odds()
     # Where words tell little, a run that chance cannot explain is taken as unopened
     # unless they speak against it.
     surprise = (last - first) * np.log((others.sum() + 2) / ((others & empty).sum() + 1))
     is_odd = (surprise >= _SURPRISE) & (last - first >= _ODD_SHARE * others.sum())
-    found = np.select([odds >= ODDS, is_odd & (odds > -ODDS)], [1, _PROBABLY])
+    found = np.select(
+        [odds >= ODDS, is_odd & (odds > -ODDS) & (runs.hits > runs.false / 2)], [1, _PROBABLY]
+    )
     chances[ranges(first, last)] = np.repeat(found, last - first)
     return chances
 

@@ -6,7 +6,7 @@ which a column file does not keep. In a file without document marks, each senten
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, groupby, pairwise
@@ -21,8 +21,8 @@ from sie.kernels.jit import Array
 log = logging.getLogger(__name__)
 
 MANY, LONG = 0.1, 200
-"""Repeats within a file stay, as stock phrases, unless they make up this share of its text, or
-are empty copies of a document of so many characters."""
+"""Repeats are stock phrases unless they make up this share of the text, or have so many
+characters."""
 FEWEST_LOST = 5
 """If later copies lack so many spans of a label, their file was not annotated for it."""
 
@@ -63,6 +63,11 @@ class _File:
 
     def spans(self, row: int) -> CharSpans:
         return self.corpus.spans.take(slice(self.runs[row], self.runs[row + 1]))
+
+    def quotes(self, row: int) -> list[tuple[str, str]]:
+        if self.runs[row] == self.runs[row + 1]:
+            return []
+        return [(self.corpus.text[start:end], label) for start, end, label in self.spans(row)]
 
     def placed(self, row: int, other: "_File", other_row: int) -> list[Span]:
         """The spans of a copy of the row at their places here, unless the row contradicts them."""
@@ -109,16 +114,7 @@ def latest(corpora: Sequence[Corpus], within: bool = True, by_label: bool = True
         for row, key in enumerate(file.keys):
             if counts[key] > 1:
                 copies[key].append((file, row))
-    repetitive = {file for file in files if within and copies and _is_repetitive(file)}
-    replaced: list[tuple[Row, Row]] = []
-    for key, rows in copies.items():
-        best = max(reversed(rows), key=lambda copy: copy[0].standing(copy[1]))
-        file = best[0]
-        is_long = within and file.unit == "documents" and len(key) >= LONG
-        for own, row in reversed(rows):
-            is_poorer = is_long and own.standing(row) < file.standing(best[1])
-            if (own, row) != best and (own is not file or file in repetitive or is_poorer):
-                replaced.append(((own, row), best))
+    replaced = list(_replaced(files, copies, within)) if copies else []
     for (file, row), _ in replaced:
         file.stays[row] = False
     for unit, count in Counter(file.unit for (file, _), _ in replaced).items():
@@ -129,8 +125,35 @@ def latest(corpora: Sequence[Corpus], within: bool = True, by_label: bool = True
     return [file.result() for file in files]
 
 
-def _is_repetitive(file: _File) -> bool:
-    return sum(map(len, set(file.keys))) <= (1 - MANY) * sum(map(len, file.keys))
+def _replaced(
+    files: list[_File], copies: dict[str, list[Row]], within: bool
+) -> Iterator[tuple[Row, Row]]:
+    """Each row that goes, latest first, with its best copy. Stock phrases stay, however cut up."""
+    repetitive = {file for file in files if within and _is_repetitive(file.keys)}
+    shared = {key for key, rows in copies.items() if rows[0][0] is not rows[-1][0]}
+    redone = set(files)
+    if not _is_repetitive([key for file in files for key in set(file.keys)]):
+        redone = {f for f in files if 2 * _size(shared.intersection(f.keys)) >= _size(f.keys)}
+    for key, rows in copies.items():
+        best = file, best_row = max(reversed(rows), key=lambda copy: copy[0].standing(copy[1]))
+        is_long = file.unit == "documents" and len(key) >= LONG
+        for own, row in reversed(rows):
+            if own is file:
+                is_poorer = within and is_long and own.standing(row) < own.standing(best_row)
+                goes = row != best_row and (file in repetitive or is_poorer)
+            else:
+                goes = is_long or own in redone or file in redone
+                goes = goes or own.quotes(row) != file.quotes(best_row) or own.is_partial(row)
+            if goes:
+                yield (own, row), best
+
+
+def _is_repetitive(keys: list[str]) -> bool:
+    return _size(set(keys)) <= (1 - MANY) * _size(keys)
+
+
+def _size(keys: Iterable[str]) -> int:
+    return sum(map(len, keys))
 
 
 def _keep_other_labels(files: list[_File], replaced: list[tuple[Row, Row]]) -> None:

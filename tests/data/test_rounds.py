@@ -110,3 +110,11 @@ def test_many_spans_of_a_label_are_not_taken_for_corrections():
     first = file(*(record(text, PER="Ann", LOC="Rome") for text in texts))
     second = file(*(record(text, PER="Ann") for text in texts))
     assert found(merge([first, second])) == ["Ann/PER", "Rome/LOC"] * 5
+
+
+def test_stock_phrases_stay_when_a_corpus_is_cut_into_files():
+    files = [raw("A", f"Ann ran {'far ' * 20}{day}", "Bob sat") for day in range(3)]
+    assert found(merge(files)) == ["Ann/A", "Bob/A"] * 3
+    assert (
+        found(merge([*files, raw("B", f"Cat hid {'well ' * 20}", "Bob sat")])).count("Bob/A") == 0
+    )
