@@ -16,6 +16,12 @@ cut:
 # Pretrained input embeddings for the joint engine: a Hugging Face name, a folder or a file.
 vectors:
 
+# A pretrained transformer for the joint engine: a Hugging Face name or a folder. Its work on the
+# training data is cut into so many jobs. `effort` is when it runs in tagging: fast, auto or full.
+encoder:
+encoder_shards: 4
+effort: auto
+
 # Each engine's options, which a corpus's entry may override. An empty value is the engine's own.
 joint: {}
 adaboost: {}

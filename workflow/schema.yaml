@@ -19,6 +19,9 @@ properties:
       dev: &share {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
       test: *share
   vectors: &text {type: [string, "null"]}
+  encoder: *text
+  encoder_shards: {type: integer, minimum: 1, maximum: 10000}
+  effort: {type: string, enum: [fast, auto, full]}
   auto:
     type: object
     additionalProperties: false
@@ -61,6 +64,10 @@ properties:
         gazetteers: &lists {type: object, additionalProperties: {type: string}}
         triggers: *lists
         vectors: *text
+        encoder: *text
+        teacher: *text
+        unlabelled: *paths
+        budget: {type: integer, minimum: 1}
   pos_corpora:
     type: object
     propertyNames: *name

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -29,6 +30,13 @@ def is_on_hub(name: str) -> bool:
     if in_a_folder or path.suffix.lower() in _FILE_SUFFIXES or not _HUB_NAME.fullmatch(name):
         raise SieError(f"{name}: There is no such file or folder. Check the path.")
     return True
+
+
+def cache_folder(kind: str) -> Path:
+    """Where what is made from pretrained models is kept."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("SIE_CACHE_DIR") or user_cache_path("sie"), kind).expanduser()
 
 
 def revision(name: str) -> str:

@@ -26,6 +26,7 @@ class Job(NamedTuple):
 
 def main() -> None:
     logging.basicConfig(format="%(message)s")
+    logging.getLogger("sie.support.progress").setLevel(logging.INFO)
     tracked, (inputs, outputs, threads) = map(json.loads, sys.stdin)
     job = Job(SimpleNamespace(**inputs), SimpleNamespace(**outputs), tracked["settings"], threads)
     gc.set_threshold(RARELY)  # Imports make many objects and no garbage.

@@ -136,6 +136,9 @@ class Plan:
         }
         files = [path for paths in lists.values() for path in paths.values()]
         vectors = entry.get("vectors", self.config["vectors"]) if "vectors" in takes else None
+        encoder = self.encoder(corpus) if "encoder" in takes else None
+        teaching = self.teaching(corpus) if "teacher" in takes else {}
+        files += [teaching["teacher"], *teaching["unlabelled"]] if teaching else []
         keywords = {
             "engine": named.engine,
             "seed": self.config["seed"],
@@ -145,12 +148,34 @@ class Plan:
             "gazetteer": lists.get("gazetteers"),
             "triggers": lists.get("triggers"),
             "vectors": vectors,
+            "encoder": encoder,
+            "teacher": None,
+            **teaching,
             "options": self.options(corpus, named.engine),
         }
         return {
             "keywords": keywords,
             "content": own_content(files),
-            "pretrained": [pretrained_version(name) for name in [vectors] if name],
+            "pretrained": [pretrained_version(name) for name in (vectors, encoder) if name],
+        }
+
+    def encoder(self, corpus: str) -> str | None:
+        """A student is a fast model, so the encoder that the config gives all corpora skips it."""
+        entry = self.entry(corpus)
+        return entry.get("encoder", None if entry.get("teacher") else self.config["encoder"])
+
+    def teaching(self, corpus: str) -> dict[str, Any]:
+        """The keywords of `sie.train` for a student, or none."""
+        entry = self.entry(corpus)
+        teacher, text = entry.get("teacher"), listed(entry.get("unlabelled") or [])
+        if not teacher and not text:
+            return {}
+        if not teacher or not text:
+            raise SieError(f"config: corpora: {corpus}: needs both `teacher` and `unlabelled`.")
+        return {
+            "teacher": teacher if is_made(teacher) else located(teacher),
+            "unlabelled": [located(path) for path in text],
+            "budget": entry.get("budget"),
         }
 
 

@@ -70,7 +70,10 @@ rule tag_shard:
     resources:
         **needs(mb_per_mb=10),
     params:
-        **job("tag_shard", lambda w: {"model": own_content(collection_model(w))}),
+        **job(
+            "tag_shard",
+            lambda w: {"model": own_content(collection_model(w)), "effort": config["effort"]},
+        ),
     shell:
         RUN
 

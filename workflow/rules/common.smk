@@ -7,11 +7,12 @@ import time
 from functools import cache
 
 from sie.errors import SieError
+from sie.settings import TAKES
 from sie.support.files import write_text
 from sie.workflow import HOME, PACKAGE, systems
 from sie.workflow.code import code_digest
 from sie.workflow.digests import digest, size_mb
-from sie.workflow.plan import CATALOGUE, CORPUS, Plan, is_made
+from sie.workflow.plan import CATALOGUE, CORPUS, Plan, is_made, pretrained_version
 from sie.workflow.systems import System
 
 # Snakemake notices changes through its records in .snakemake/, and trusts any result that has
@@ -82,15 +83,24 @@ def job(script, settings=lambda wildcards: {}):
     return {"job": tracked, "files": files, "script": path}
 
 
-def needs(mb_per_mb=20, minutes_per_mb=0.1):
-    """Memory and run time from the size of a job's inputs. Each retry doubles both."""
+def needs(mb_per_mb=20, minutes_per_mb=0.1, encodes=lambda wildcards: False):
+    """Memory and run time from the size of a job's inputs. Each retry doubles both.
 
-    def grown(least, rate):
-        return lambda wildcards, input, attempt: int(
-            (least + rate * size_mb(input)) * 2 ** (attempt - 1)
-        )
+    A job that `encodes` needs room for the encoder, and holds its input encodings once.
+    """
 
-    return {"mem_mb": grown(600, mb_per_mb), "runtime": grown(5, minutes_per_mb)}
+    def grown(least, rate, for_encoder, by_encodings):
+        def amount(wildcards, input, attempt):
+            held = size_mb(input.get("encodings") or [])
+            total = least + rate * (size_mb(input) - held) + by_encodings * held
+            return int((total + for_encoder * encodes(wildcards)) * 2 ** (attempt - 1))
+
+        return amount
+
+    return {
+        "mem_mb": grown(600, mb_per_mb, for_encoder=3000, by_encodings=1.2),
+        "runtime": grown(5, minutes_per_mb, for_encoder=30, by_encodings=0.005),
+    }
 
 
 def own(files):

@@ -1,7 +1,5 @@
 # Trains the engines that have one stage; tags and scores the test split with any model.
 
-from sie.settings import TAKES
-
 
 def filter_rates(wildcards):
     rates = rules.filter_test.output.rates.format(**wildcards)
@@ -14,7 +12,19 @@ def other_data(wildcards):
     return {
         **(dev_split(wildcards) if "dev" in takes else {}),
         **(pos_inputs(wildcards) if "pos" in takes else {}),
+        **encodings(wildcards),
+        **teacher(wildcards),
     }
+
+
+def teacher(wildcards):
+    """A teacher that the workflow makes is trained first."""
+    path = plan.training(wildcards.corpus, wildcards.system)["keywords"]["teacher"]
+    return {"teacher": path} if path and is_made(path) else {}
+
+
+def effort(wildcards):
+    return {"effort": config["effort"] if uses_encoder(wildcards) else None}
 
 
 def training_settings(wildcards):
@@ -36,7 +46,7 @@ rule train:
         system=systems.ONE_STAGE,
     threads: lambda w: 1 if w.system == "baseline" else 4
     resources:
-        **needs(mb_per_mb=40),
+        **needs(mb_per_mb=40, encodes=lambda w: uses_encoder(w) or bool(plan.teaching(w.corpus))),
     params:
         **job("train", training_settings),
     shell:
@@ -54,11 +64,11 @@ rule tag:
         f"{SYSTEM}/logs/tag.log",
     benchmark:
         f"{SYSTEM}/benchmarks/tag.tsv"
-    threads: 1
+    threads: lambda w: 4 if uses_encoder(w) else 1
     resources:
-        **needs(),
+        **needs(encodes=uses_encoder),
     params:
-        **job("tag"),
+        **job("tag", effort),
     shell:
         RUN
 

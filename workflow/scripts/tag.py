@@ -7,6 +7,7 @@ from sie.workflow.job import Job
 
 
 def main(job: Job) -> None:
-    predictions = load(job.input.model).annotate(Corpus.load(job.input.test))
+    model = load(job.input.model).using(job.settings["effort"], job.threads)
+    predictions = model.annotate(Corpus.load(job.input.test))
     predictions.save(job.output.corpus)
     formats.write(predictions, job.output.conll)

@@ -8,7 +8,8 @@ from sie.workflow.job import Job
 
 
 def main(job: Job) -> None:
-    model, batches = load(job.input.model[0]), shards.batches(job.input.shard)
+    model = load(job.input.model[0]).using(job.settings["effort"])
+    batches = shards.batches(job.input.shard)
     with formats.writer(job.output.tagged) as writer:
         tag_stream(
             model, batches, writer.render, writer.put, threads=job.threads, keep_tokens=False

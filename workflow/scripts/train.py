@@ -11,6 +11,7 @@ def main(job: Job) -> None:
         keywords["dev"] = Corpus.load(job.input.dev)
     if hasattr(job.input, "source"):
         keywords["pos_corpus"] = Corpus.load(job.input.source).split
+    keywords["encodings"] = getattr(job.input, "encodings", ())
     if job.settings["without_pos"] and corpus.tokens is not None:
         corpus.tokens.columns.pop("pos", None)
     # What is unknown was decided when the files were converted.

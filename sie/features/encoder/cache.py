@@ -5,17 +5,17 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from sie.errors import SieError
+from sie.features.pretrained import cache_folder
 from sie.support.files import writing
 
 CAP_VARIABLE, DEFAULT_CAP_GB = "SIE_CACHE_GB", 4
 _CHECK_SIZE = 4
+_KEY = "[0-9a-f]" * 64  # Nothing else in the folder is ever removed.
 
 
 class Cache:
-    """A file an entry, so that processes and machines can share it. It never fails a run.
+    """A file an entry, so that processes and machines can share it. A key is a SHA-256 in hex.
 
     Write inside `with`, which ends by removing the entries that were used longest ago.
     """
@@ -28,7 +28,7 @@ class Cache:
         text = os.environ.get(CAP_VARIABLE) or str(DEFAULT_CAP_GB)
         if not text.replace(".", "", 1).isdecimal():
             raise SieError(f"{CAP_VARIABLE} is {text!r}. Give gigabytes, as 10, or 0 for no cache.")
-        return cls(user_cache_path("sie") / "encodings", float(text) * 1e9)
+        return cls(cache_folder("encodings"), float(text) * 1e9)
 
     def get(self, key: str) -> bytes | None:
         try:
@@ -62,7 +62,7 @@ class Cache:
 
     def __exit__(self, *_: object) -> None:
         entries = []
-        for path in self.folder.glob("*") if self._grown else ():
+        for path in self.folder.glob(_KEY) if self._grown else ():
             with suppress(OSError):  # Another process may be removing it.
                 status = path.stat()
                 entries.append((status.st_mtime_ns, status.st_size, path))

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -17,9 +18,7 @@ from sie.support.parallel import check_stop, thread_map
 log = logging.getLogger(__name__)
 
 
-def vectors_of(
-    encoder: Encoder, tokens: Tokens, threads: int, shards: Sequence[Cache] = ()
-) -> Array:
+def vectors_of(encoder: Encoder, tokens: Tokens, threads: int, shards: Sequence[str] = ()) -> Array:
     """uint8 [tokens, width], as from `Encoder.encode`. `shards` may hold some of them."""
     vectors = np.empty((len(tokens), encoder.width), np.uint8)
 
@@ -27,8 +26,15 @@ def vectors_of(
         rows = np.frombuffer(data, np.uint8).reshape(len(window.pieces), encoder.width)
         vectors[window.first : window.first + len(rows)] = rows
 
-    encode_all(encoder, encoder.windows(tokens), keep, threads, shards)
+    encode_all(encoder, encoder.windows(tokens), keep, threads, [Cache(Path(s)) for s in shards])
     return vectors
+
+
+def write_shard(encoder: Encoder, windows: Sequence[Window], folder: Path, threads: int) -> None:
+    """Leaves the windows' vectors in a folder of their own, for `vectors_of` in a later job."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    shard = Cache(folder)
+    encode_all(encoder, windows, lambda w, data: shard.write(key_of(encoder, w), data), threads)
 
 
 def encode_all(

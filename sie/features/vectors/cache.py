@@ -6,11 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from sie.data.vocabulary import Column
 from sie.errors import SieError
-from sie.features.pretrained import Pretrained
+from sie.features.pretrained import Pretrained, cache_folder
 from sie.features.vectors import sources
 from sie.features.vectors.table import Vectors
 from sie.kernels.hashing import KeyIndex
@@ -25,7 +24,7 @@ _WHITENING = 0.6
 def load_vectors(name: str) -> Vectors:
     """From a word2vec text file, a model's folder, or a Hugging Face name."""
     source, model = Path(name), Pretrained(name, "vectors")
-    cached = user_cache_path("sie") / "vectors" / _fingerprint(model)
+    cached = cache_folder("vectors") / _fingerprint(model)
     with suppress(OSError, SieError):
         return store.load(cached, "vectors", Vectors.restore)
     log.info(f"Preparing the vectors of {name}. This is done once.")

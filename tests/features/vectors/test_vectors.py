@@ -14,9 +14,7 @@ from sie.features.vectors.cache import load_vectors
 
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        "sie.features.vectors.cache.user_cache_path", lambda name: tmp_path / "cache"
-    )
+    monkeypatch.setenv("SIE_CACHE_DIR", str(tmp_path / "cache"))
 
 
 def vectors_of(name, *words):

@@ -1,7 +1,6 @@
 """Trains a model with an encoder: the fast tagger, the full one, and the filter between them."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,6 @@ from sie.engines.joint.features import Extractor
 from sie.engines.joint.lattice import Lattice, Proposals
 from sie.engines.joint.options import Options
 from sie.engines.joint.training import NEITHER, Fitted, Problem
-from sie.features.encoder.cache import Cache
 from sie.features.encoder.encoding import vectors_of
 from sie.features.encoder.loading import load_encoder
 from sie.kernels.arrays import ranges
@@ -40,9 +38,9 @@ class _Learnt(NamedTuple):
 
 def train(data: Examples, settings: Settings) -> Cascade:
     options = settings.applied_to(Options())
-    encoder, shards = load_encoder(str(settings.encoder)), map(Path, settings.encodings)
+    encoder = load_encoder(str(settings.encoder))
     fast = training.fit(data, settings)
-    vectors = vectors_of(encoder, data.tokens, settings.threads, list(map(Cache, shards)))
+    vectors = vectors_of(encoder, data.tokens, settings.threads, settings.encodings)
     with threadpool_limits(1):  # BLAS rounds differently at other thread counts.
         full, head, mix = fit(data, vectors, fast.engine.extractor, settings, options)
     threshold = gate.ALWAYS
