@@ -36,6 +36,15 @@ class Proposals(NamedTuple):
         whole = cls(*map(np.concatenate, zip(*parts, strict=True)))
         return whole.take(np.argsort(whole.start, kind="stable"))
 
+    def blended(self, other: "Proposals", share: float) -> "Proposals":
+        """The weighted mean of two distributions, of which `other` has that `share`."""
+        own, theirs = self.chances * np.float32(1 - share), other.chances * np.float32(share)
+        both = Proposals.joined([self._replace(chances=own), other._replace(chances=theirs)])
+        _, first, row = np.unique(np.c_[both.start, both.end], True, True, axis=0)
+        chances = np.zeros_like(both.chances[first])
+        np.add.at(chances, row.ravel(), both.chances)
+        return Proposals(both.start[first], both.end[first], chances)
+
     def take(self, which: Array) -> "Proposals":
         return Proposals(self.start[which], self.end[which], self.chances[which])
 

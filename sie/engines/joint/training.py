@@ -33,20 +33,20 @@ NEITHER = -1
 """The half that the final model holds out."""
 _BLOCKS = 4 * screen.FOLDS
 _FEWEST_TO_RESCORE = 50
-_USUAL_THRESHOLD, _THRESHOLDS = 0.35, (0.2, 0.4)
+USUAL_THRESHOLD, _THRESHOLDS = 0.35, (0.2, 0.4)
 # With calibrated confidence, F1 peaks at a threshold of half that F1. On development data it peaks
 # a little lower.
 _THRESHOLD_BY_F1 = 0.45
 
 
 class Fitted(NamedTuple):
-    """An engine, and its `held_out` spans: those of lattices that had not seen their documents.
+    """An engine, and the spans in each of two `halves` by a lattice that learnt from the other.
 
     There are none if the data is too small to halve.
     """
 
     engine: Joint
-    held_out: Proposals | None
+    halves: Sequence[Proposals]
 
 
 class Problem(NamedTuple):
@@ -126,17 +126,26 @@ def finished(
 ) -> Fitted:
     """Learns the second pass, and its threshold, from what was proposed in each half."""
     index, width, labels = KeyIndex(), problem.reading.vectors.shape[1], gold.labels
-    held_out = Proposals.joined(halves) if halves else None
-    rescorer, threshold = Rescorer.blank(0, len(labels), width), _USUAL_THRESHOLD
-    if held_out:
-        spans = describe(problem.reading, held_out, index.add)
-        rescorer = Rescorer.blank(len(index), len(labels), width)
-        rescorer.learn(spans, right_labels(held_out, gold), random)
-        f1 = score_spans(gold, decide(held_out, labels, _USUAL_THRESHOLD)).micro.f1 / 100
+    rescorer, threshold = Rescorer.blank(0, len(labels), width), USUAL_THRESHOLD
+    if halves:
+        held_out = Proposals.joined(halves)
+        index, rescorer = second_pass(problem.reading, held_out, gold, random)
+        f1 = score_spans(gold, decide(held_out, labels, USUAL_THRESHOLD)).micro.f1 / 100
         threshold = float(np.clip(_THRESHOLD_BY_F1 * f1, *_THRESHOLDS))
     threshold = threshold if options.threshold is None else options.threshold
     first_pass = problem.extractor, KeyIndex(problem.keys), problem.screen, lattice
-    return Fitted(compacted(Joint(labels, *first_pass, index, rescorer, threshold)), held_out)
+    return Fitted(compacted(Joint(labels, *first_pass, index, rescorer, threshold)), halves)
+
+
+def second_pass(
+    reading: Reading, held_out: Proposals, gold: TokenSpans, random: np.random.Generator
+) -> tuple[KeyIndex, Rescorer]:
+    """A rescorer, and the index that numbers its features."""
+    index = KeyIndex()
+    spans = describe(reading, held_out, index.add)
+    rescorer = Rescorer.blank(len(index), len(gold.labels), reading.vectors.shape[1])
+    rescorer.learn(spans, right_labels(held_out, gold), random)
+    return index, rescorer
 
 
 def right_labels(spans: Proposals, gold: TokenSpans) -> Array:

@@ -100,13 +100,13 @@ def test_one_sentence_is_enough_to_learn_it(tiny_encoder):
 
 
 def test_the_threshold_sends_the_sentences_that_the_encoder_mends():
-    tokens, doubt = Tokens.from_lists([["a"]] * 1000), np.linspace(1, 0, 1000)
+    tokens, doubt = Tokens.from_lists([["a"]] * 3000), np.linspace(1, 0, 3000)
 
     def spans(first):
-        return TokenSpans.of((i, i + 1, "X") for i in range(first, 1000))
+        return TokenSpans.of((i, i + 1, "X") for i in range(first, 3000))
 
-    assert gate.threshold(tokens, doubt, spans(0), spans(200), spans(0)) == pytest.approx(0.8, 0.05)
-    assert gate.threshold(tokens, doubt, spans(0), spans(900), spans(0)) == gate.ALWAYS
+    assert gate.threshold(tokens, doubt, spans(0), spans(600), spans(0)) == pytest.approx(0.8, 0.05)
+    assert gate.threshold(tokens, doubt, spans(0), spans(2700), spans(0)) == gate.ALWAYS
 
 
 def test_the_commands_take_an_encoder_and_an_effort(demo, tiny_encoder, tmp_path, encoded, capsys):

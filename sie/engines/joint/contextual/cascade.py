@@ -24,7 +24,8 @@ from sie.support.parallel import check_stop, thread_map, usable_cores
 class Cascade:
     """`full` adds the `head`'s scores to its lattice's, and has no filters of its own.
 
-    Sentences whose doubt is above `threshold` go to it. `effort` and `threads` are not stored.
+    Sentences whose doubt is above `threshold` go to it, and `fast` keeps a share `blend` of the say
+    in them. `mix` is the labeller's. `effort` and `threads` are not stored.
     """
 
     fast: Joint
@@ -32,6 +33,7 @@ class Cascade:
     encoder: Encoder
     head: Head
     mix: tuple[float, float]
+    blend: float
     threshold: float
     effort: str = "auto"
     threads: int = field(default_factory=usable_cores)
@@ -63,7 +65,7 @@ class Cascade:
         spans = self.full.proposed(reading, at, states)
         opinion = labeller.opinions(labels, np.searchsorted(at, spans.start), spans)
         spans = Proposals.joined([labeller.mixed(spans, opinion, self.mix), sure])
-        spans = self.full.rescored(reading, spans)
+        spans = self.full.rescored(reading, spans).blended(quick, self.blend)
         careful = self.full.decided(
             spans.take(unsure[row_of(tokens.sentences, spans.start)]), floor
         )
@@ -88,15 +90,18 @@ class Cascade:
         parts = {name: getattr(self, name).state() for name in ("fast", "full", "encoder", "head")}
         # Both taggers have the same lists and word vectors.
         parts["full"]["extractor"] = None
-        return {**parts, "mix": self.mix, "threshold": self.threshold}
+        return {**parts, "mix": self.mix, "blend": self.blend, "threshold": self.threshold}
 
     @classmethod
     def restore(cls, state: store.State) -> "Cascade":
         store.expect(state, fast=dict, full=dict, encoder=dict, head=dict)
-        store.expect(state, mix=tuple[float, float], threshold=float)
+        store.expect(state, mix=tuple[float, float], blend=float, threshold=float)
+        store.require(0 <= state["blend"] <= 1)
         fast, encoder = engine.restore(state["fast"]), Encoder.restore(state["encoder"])
         state["full"]["extractor"] = state["fast"]["extractor"]
         full = engine.restore(state["full"])
         store.require(full.labels == fast.labels)
         head = Head.restore(state["head"], encoder.width, len(fast.labels))
-        return cls(fast, full, encoder, head, tuple(state["mix"]), state["threshold"])
+        return cls(
+            fast, full, encoder, head, tuple(state["mix"]), state["blend"], state["threshold"]
+        )

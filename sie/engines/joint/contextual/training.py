@@ -1,5 +1,6 @@
 """Trains a model with an encoder: the fast tagger, the full one, and the filter between them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,11 +9,13 @@ import scipy.linalg  # noqa: F401 (its BLAS has to be loaded before its threads 
 from threadpoolctl import threadpool_limits
 
 from sie.data.examples import Examples
+from sie.data.spans import TokenSpans
 from sie.engines.joint import training
+from sie.engines.joint.candidates import describe
 from sie.engines.joint.contextual import gate, labeller, learner
 from sie.engines.joint.contextual.cascade import Cascade
 from sie.engines.joint.contextual.head import Head, Scaling
-from sie.engines.joint.features import Extractor
+from sie.engines.joint.features import Extractor, Reading
 from sie.engines.joint.lattice import Lattice, Proposals
 from sie.engines.joint.options import Options
 from sie.engines.joint.training import NEITHER, Fitted, Problem
@@ -20,10 +23,15 @@ from sie.features.encoder.encoding import vectors_of
 from sie.features.encoder.loading import load_encoder
 from sie.kernels.arrays import ranges
 from sie.kernels.jit import Array
+from sie.scoring import score_spans
 from sie.settings import Settings
 from sie.support import progress
 from sie.support.parallel import check_stop
 
+_BLENDS = (0.0, 0.1, 0.2, 0.3, 0.4)
+# The threshold is half the held-out F1 squared. A task that is hard on held-out text is harder
+# still on new text, where the model misses more than it invents.
+_THRESHOLDS = (0.15, 0.45)
 _CHUNK = 512  # tokens
 
 
@@ -43,10 +51,40 @@ def train(data: Examples, settings: Settings) -> Cascade:
     vectors = vectors_of(encoder, data.tokens, settings.threads, settings.encodings)
     with threadpool_limits(1):  # BLAS rounds differently at other thread counts.
         full, head, mix = fit(data, vectors, fast.engine.extractor, settings, options)
-    threshold = gate.ALWAYS
-    return Cascade(
-        fast.engine, full.engine, encoder, head, mix, threshold, "auto", settings.threads
-    )
+    blend, threshold = 0.0, gate.ALWAYS
+    if fast.halves and full.halves:
+        blend, threshold = _joined(data, fast, full, settings, options)
+    parts = fast.engine, full.engine, encoder, head
+    return Cascade(*parts, mix, blend, threshold, threads=settings.threads)
+
+
+def _joined(
+    data: Examples, fast: Fitted, full: Fitted, settings: Settings, options: Options
+) -> tuple[float, float]:
+    """The blend and the filter's threshold, by held-out F1. Also sets the full tagger's threshold."""
+    gold, random = data.spans, np.random.default_rng(settings.seed)
+    reading = fast.engine.extractor.read(data.tokens, fast.engine.index.find)
+    quick, careful = (_cross_fitted(reading, one.halves, gold, random) for one in (fast, full))
+
+    def f1(blend: float) -> float:
+        return score_spans(gold, full.engine.decided(careful.blended(quick, blend))).micro.f1
+
+    blend = max(_BLENDS, key=f1)
+    if options.threshold is None:
+        full.engine.threshold = float(np.clip((f1(blend) / 100) ** 2 / 2, *_THRESHOLDS))
+    found = fast.engine.decided(quick), full.engine.decided(careful.blended(quick, blend))
+    return blend, gate.threshold(data.tokens, gate.doubts(data.tokens, quick), gold, *found)
+
+
+def _cross_fitted(
+    reading: Reading, halves: Sequence[Proposals], gold: TokenSpans, random: np.random.Generator
+) -> Proposals:
+    """Each half's spans after a second pass that learnt from the other's."""
+    rescored = []
+    for own, other in (halves, halves[::-1]):
+        index, rescorer = training.second_pass(reading, other, gold, random)
+        rescored.append(own._replace(chances=rescorer.chances(describe(reading, own, index.find))))
+    return Proposals.joined(rescored)
 
 
 def fit(
