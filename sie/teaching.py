@@ -27,7 +27,7 @@ PASSAGE = 400
 """A long document is chosen from in passages of whole sentences with about so many tokens."""
 DATA_WEIGHT = 2.0
 """How much more an annotated sentence counts than one that the teacher labelled."""
-SOFT_FLOOR = 0.2
+SOFT_FLOOR = 0.05
 """The least confidence of a span that is taught."""
 _BASE_DOUBT = 0.003  # mistakes a token: what a model is sure of may still be wrong
 

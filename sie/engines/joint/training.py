@@ -33,6 +33,7 @@ NEITHER = -1
 """The half that the final model holds out."""
 _BLOCKS = 4 * screen.FOLDS
 _FEWEST_TO_RESCORE = 50
+_HARD = 0.4
 USUAL_THRESHOLD, _THRESHOLDS = 0.35, (0.2, 0.4)
 # With calibrated confidence, F1 peaks at a threshold of half that F1. On development data it peaks
 # a little lower.
@@ -83,7 +84,7 @@ def fit(data: Examples, settings: Settings) -> Fitted:
 
     lattice, *halves = problem.in_halves(work, settings.threads)
     problem = problem._replace(instances=None)  # type: ignore[arg-type]  # Frees most of the memory.
-    fitted = finished(problem, lattice, halves, data.spans, options, random)  # type: ignore[arg-type]
+    fitted = finished(problem, lattice, halves, hard(data.spans), options, random)  # type: ignore[arg-type]
     advance(1)
     return fitted
 
@@ -146,6 +147,13 @@ def second_pass(
     rescorer = Rescorer.blank(len(index), len(gold.labels), reading.vectors.shape[1])
     rescorer.learn(spans, right_labels(held_out, gold), random)
     return index, rescorer
+
+
+def hard(spans: TokenSpans) -> TokenSpans:
+    """The spans that count as right where a soft one cannot be learnt as such."""
+    if spans.confidence is None:
+        return spans
+    return spans.take(spans.confidence >= min(_HARD, spans.confidence.max()))
 
 
 def right_labels(spans: Proposals, gold: TokenSpans) -> Array:

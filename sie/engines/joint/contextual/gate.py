@@ -11,7 +11,7 @@ from sie.scoring import score_spans
 
 ALWAYS = -1.0
 """The threshold that sends every sentence."""
-TOLERANCE = 0.25
+TOLERANCE = 0.35
 """The held-out F1 that the filter may cost."""
 _FEWEST = 2000  # entities: fewer cannot show so small a cost
 _SHARES = np.arange(0.05, 0.61, 0.025)  # of the tokens; to send more would save too little

@@ -61,8 +61,8 @@ def train(data: Examples, settings: Settings) -> Cascade:
 def _joined(
     data: Examples, fast: Fitted, full: Fitted, settings: Settings, options: Options
 ) -> tuple[float, float]:
-    """The blend and the filter's threshold, by held-out F1. Also sets the full tagger's threshold."""
-    gold, random = data.spans, np.random.default_rng(settings.seed)
+    """The blend and the filter's threshold, by held-out F1. Also sets the full tagger's own."""
+    gold, random = training.hard(data.spans), np.random.default_rng(settings.seed)
     reading = fast.engine.extractor.read(data.tokens, fast.engine.index.find)
     quick, careful = (_cross_fitted(reading, one.halves, gold, random) for one in (fast, full))
 
@@ -91,7 +91,7 @@ def fit(
     data: Examples, vectors: Array, extractor: Extractor, settings: Settings, options: Options
 ) -> tuple[Fitted, Head, tuple[float, float]]:
     """The full tagger. It has no filters, because the fast one's would drop the unseen names."""
-    gold, random = data.spans, np.random.default_rng(settings.seed)
+    gold, random = training.hard(data.spans), np.random.default_rng(settings.seed)
     problem = training.posed(data, extractor, replace(settings, filter="none"), options, random)
     scaling, streams, runs = Scaling.of(vectors), random.spawn(3), problem.instances.runs
     span_half = problem.half[np.searchsorted(runs, gold.start, "right") - 1]
