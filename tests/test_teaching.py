@@ -1,4 +1,5 @@
 import tracemalloc
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -86,11 +87,14 @@ def test_the_student_is_the_same_at_any_thread_count(corpus, teacher):
 
 
 def test_doubtful_passages_are_chosen_and_each_only_once(corpus):
-    pupil, dull = sie.train(corpus[:4]), [f"it was the {n} of them" for n in range(3000)]
+    pupil, dull = (
+        sie.train(corpus[:4]),
+        list(map(" ".join, permutations(["it", "was", "the", "of", "them", "and", "a"]))),
+    )
     text = [*dull, *corpus[4:].texts() * 3]
     chosen = chosen_passages(pupil, text_batches(text), Settings(budget=4000))
     assert len(set(chosen)) == len(chosen)
-    assert len(set(chosen) - set(dull)) > 0.6 * len(corpus[4:])  # by chance, it would be 0.2
+    assert len(set(chosen) - set(dull)) > 0.4 * len(corpus[4:])  # by chance, a tenth
 
 
 def test_a_text_of_any_size_takes_the_same_memory(corpus, teacher, tmp_path, monkeypatch):

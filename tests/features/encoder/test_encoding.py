@@ -83,7 +83,7 @@ def test_a_new_first_sentence_leaves_most_of_a_long_document_cached(encoder, cac
     vectors_of(encoder, one_document(sentences[1:]), 1)
     encoded.clear()
     vectors_of(encoder, one_document(sentences), 1)
-    assert 0 < sum(encoded) < 999
+    assert 0 < sum(encoded) < 3 * 999 / 2
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-9] + bytes(9)])

@@ -1,0 +1,159 @@
+"""Models with an encoder, and their students. Writes the tables of docs/encoder.md.
+
+Usage: encoder.py FOLDER [accuracy] [students] [speed] [--peer PYTHON]
+FOLDER keeps the models that `accuracy` trains for the other two. PYTHON has PyTorch.
+"""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+from common import ROOT, SIE, corpora, publish, run, seconds
+from samples import sentences_of
+
+import sie
+from sie.data.corpus import Corpus
+from sie.features.encoder.cache import Cache
+from sie.features.encoder.encoding import key_of
+from sie.features.encoder.model import Encoder
+from sie.support.parallel import thread_map, usable_cores
+
+PAGE = "encoder.md"
+ENGLISH, MANY = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
+DUTCH = "conll2002-nl", "ned.train", "ned.testb", MANY
+NCBI = "ncbi-disease", "train.tsv", "test.tsv", ENGLISH
+SMALL = {
+    "Dutch, 500 sentences": DUTCH,
+    "NCBI disease, 500 sentences": NCBI,
+    "CrossNER AI": ("crossner-ai", "train.txt", "test.txt", ENGLISH),
+    "CrossNER science": ("crossner-science", "train.txt", "test.txt", ENGLISH),
+}
+WHOLE = {
+    "Dutch": DUTCH,
+    "Spanish": ("conll2002-es", "esp.train", "esp.testb", MANY),
+    "NCBI disease": NCBI,
+    "JNLPBA": ("jnlpba", "Genia4ERtask2.iob2", "Genia4EReval2.iob2", ENGLISH),
+}
+SETS = (
+    SMALL | {"WNUT17": ("wnut17", "wnut17train.conll", "emerging.test.annotated", ENGLISH)} | WHOLE
+)
+SAMPLE = 40  # One window in so many is timed, where all would take minutes.
+
+
+def files(name: str, folder: Path, first: int | None = None) -> tuple[Path, Path, str]:
+    """The training file, the test file and the encoder."""
+    corpus, train, test, encoder = SETS[name]
+    path = corpora() / corpus / train
+    if first := first or 500 * name.endswith("500 sentences"):
+        head, path = (
+            sie.read(path).take_sentences(np.arange(first)),
+            folder / f"{corpus}{first}.conll",
+        )
+        sie.write(head, path, overwrite=True)
+    return path, corpora() / corpus / test, encoder
+
+
+def scored(model: sie.Model, test: Corpus, effort: str) -> tuple[float, float]:
+    """F1, and the share of tokens encoded. Two models of one corpus share its test vectors."""
+    encode, cache, sizes = Encoder.encode, Cache.of_user(), []
+
+    def remembered(encoder: Encoder, window):
+        key = key_of(encoder, window)
+        sizes.append(len(window.pieces))
+        if not (data := cache.get(key)):
+            cache.put(key, data := encode(encoder, window).tobytes())
+        return np.frombuffer(data, np.uint8).reshape(-1, encoder.width).copy()
+
+    with cache, patch.object(Encoder, "encode", remembered):
+        return model.evaluate(test, effort=effort).micro.f1, sum(sizes) / len(test.split)
+
+
+def accuracy(folder: Path, _: str) -> None:
+    rows = []
+    for name in SETS:
+        train, test, encoder = files(name, folder)
+        (model := sie.train(train, encoder=encoder)).save(folder / f"{name}.sie")
+        results = [scored(model, sie.read(test), effort) for effort in ("fast", "auto", "full")]
+        rows.append([name, *(f"{f1:.1f}" for f1, _ in results), f"{results[1][1]:.0%}"])
+        print(name, results, flush=True)
+    publish(PAGE, "accuracy", ["Test F1", "fast", "auto", "full", "Tokens encoded by auto"], rows)
+
+
+def students(folder: Path, _: str) -> None:
+    rows = []
+    for name in list(SMALL)[:2]:
+        (train, test, _), teacher = files(name, folder), sie.load(folder / f"{name}.sie")
+        whole, gold = sie.read(corpora().joinpath(*SETS[name][:2])), sie.read(test)
+        rest = whole.take_sentences(np.arange(500, len(whole.split.sentences) - 1))
+        (folder / "rest.txt").write_text("\n".join(rest.texts()), "utf-8")
+        student = sie.train(train, teacher=teacher, unlabelled=folder / "rest.txt")
+        student.save(folder / f"{name}, student.sie")
+        plain, tokens = sie.train(train), sentences_of(gold)
+        f1 = [plain.evaluate(gold).micro.f1, scored(teacher, gold, "auto")[0]]
+        f1.append(student.evaluate(gold).micro.f1)
+        turns = [
+            [seconds(lambda m=m, t=tokens: m.predict(t)) for m in (plain, student)]
+            for _ in range(9)
+        ]
+        speed = np.divide(*np.min(turns, axis=0))
+        rows.append([name, *(f"{value:.1f}" for value in f1), f"{speed:.0%}"])
+    publish(
+        PAGE, "students", ["Test F1", "Plain", "Teacher", "Student", "Speed against plain"], rows
+    )
+
+
+def speed(folder: Path, python: str) -> None:
+    rows, output = [], folder / "timed.sie"
+    for name in SMALL | WHOLE:
+        train, test, encoder = files(name, folder)
+        steps = run(python, ROOT / "benchmarks" / "transformer_steps.py", train, test, encoder)
+        peer, command = json.loads(steps.stdout), [*SIE, "train", train, "-o", output]
+        command += ["--encoder", encoder]
+        if name in SMALL:
+            with (
+                tempfile.TemporaryDirectory() as empty,
+                patch.dict(os.environ, SIE_CACHE_DIR=empty),
+            ):
+                (taken, peak, _), tagging = run(*command), ""
+        else:
+            model, gold = sie.load(folder / f"{name}.sie"), sie.read(test)
+            (taken, peak, _), own = run(*command), model.engine.encoder
+            sample = own.windows(sie.read(train).split)[::SAMPLE]
+            own.encode(sample[0])
+            taken += SAMPLE * seconds(
+                lambda o=own, s=sample: thread_map(o.encode, s, usable_cores())
+            )
+            rate = len(gold.split) / seconds(lambda m=model, g=gold: m.annotate(g))
+            ratio = rate / peer["tokens_per_second"]
+            tagging = f"{rate:,.0f} ({ratio:.1f}× {peer['tokens_per_second']:.0f})"
+        training = (
+            f"{taken:.0f} ({peer['train_seconds'] / taken:.0f}× {peer['train_seconds']:,.0f})"
+        )
+        rows.append([name, training, f"{peak:,.0f}", f"{output.stat().st_size / 1e6:.0f}", tagging])
+        print(rows[-1], flush=True)
+    for name in ("Dutch", "NCBI disease"):
+        train, _, encoder = files(name, folder, 2000)
+        again = [run(*SIE, "train", train, "-o", output, "--encoder", encoder) for _ in range(2)][1]
+        rows.append(
+            [f"{name}, 2,000 sentences, again", f"{again[0]:.1f}", f"{again[1]:,.0f}", "", ""]
+        )
+    header = ["", "Seconds to train", "Peak MiB", "Model MB", "Tokens a second"]
+    publish(PAGE, "speed", header, rows)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--peer", default=sys.executable)
+    args = parser.parse_args()
+    args.folder.mkdir(parents=True, exist_ok=True)
+    os.environ.setdefault("SIE_CACHE_GB", "10")  # `speed` counts on what `accuracy` encoded.
+    for part in (accuracy, students, speed):
+        if part.__name__ in (args.parts or [part.__name__]):
+            part(args.folder, args.peer)
