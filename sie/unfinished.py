@@ -34,7 +34,9 @@ the false hits of the others, and this share of their true hits."""
 _POSSIBLE = 0.02  # A scattered row with less chance of hiding an entity is a true negative.
 _SAMPLE, _SAMPLED_ROWS = 150_000, 10  # Characters at a first glance, and rows taken together.
 _SURPRISE, _ODD_SHARE = 30.0, 0.2  # A run's log improbability, and its rows for each other one.
-_PROBABLY = 0.95  # Between LIKELY and SURE.
+_LABEL_SURPRISE, _ODD_LACK = 15.0, 0.4  # As above, and the share of the text that lacks a label.
+_PLACE = 300  # Within this many characters a label's entities are one piece of evidence.
+_PROBABLY = 0.85  # Between LIKELY and SURE.
 _FOLDS = 4
 _PICKED, _SURE = 0.25, 0.9  # Hits are the likeliest tokens, this share of those in entities.
 _BURST = 50  # Within this many tokens a word is one hit, however often it comes.
@@ -174,7 +176,7 @@ def _lacking_labels(
     annotated = np.bincount(file, rows.counts(spans))[file] > 0
     found: dict[tuple[int, ...], list[str]] = {}
     for label in spans.labels:
-        counts = rows.counts(unknown.of_label(spans, label))
+        counts = rows.counts(own := unknown.of_label(spans, label))
         has, is_open = (
             np.bincount(file, counts)[file] > 0,
             ~rows.touched(unknown.of_label(stated, label)),
@@ -182,21 +184,12 @@ def _lacking_labels(
         lacks = annotated & is_open & ~has
         if not has.any() or not lacks.any():
             continue
+        chances = lacks * 1.0
         if not assume:
-            first, last = _runs(~has)
-            sizes = offsets_of(rows.sizes * lacks)
-            long = _matters(sizes[last] - sizes[first], counts.sum(), rows.sizes[has].sum())
-            if not long.any():
-                continue
-            first, last = first[long], last[long]
-            teaches = annotated & is_open
-            teaches[ranges(first, last)] = False
-            evidence = Evidence(*(column * lacks for column in rows.evidence(label, teaches)))
-            fires = evidence.of_runs(first, last).log_odds() >= ODDS
-            lacks &= np.isin(np.arange(len(file)), ranges(first[fires], last[fires]))
-        if lacks.any():
-            corpus = rows.marked(corpus, lacks, label)
-            found.setdefault(tuple(np.unique(file[lacks]).tolist()), []).append(label)
+            chances *= _unmarked(rows, label, own, has, annotated & is_open)
+        if chances.any():
+            corpus = rows.marked(corpus, chances, label)
+            found.setdefault(tuple(np.unique(file[chances > 0]).tolist()), []).append(label)
     for numbers, labels in found.items():
         more = f" and {len(numbers) - 1:,} more" * (len(numbers) > 1)
         log.warning(
@@ -204,6 +197,26 @@ def _lacking_labels(
             + _OVERRULE * (not assume)
         )
     return corpus
+
+
+def _unmarked(rows: _Rows, label: str, spans: CharSpans, has: Array, usable: Array) -> Array:
+    """Each row's chance of not being annotated for a label that only the files of `has` have."""
+    chances, (first, last), lacks = np.zeros(len(has)), _runs(~has), usable & ~has
+    before, total = offsets_of(rows.sizes * lacks), rows.sizes[usable | has].sum()
+    sizes = before[last] - before[first]
+    if not (long := _matters(sizes * len(spans) / rows.sizes[has].sum(), len(spans))).any():
+        return chances
+    first, last, teaches = first[long], last[long], usable.copy()
+    teaches[ranges(first, last)] = False
+    evidence = Evidence(*(column * lacks for column in rows.evidence(label, teaches)))
+    odds = evidence.of_runs(first, last).log_odds()
+    # A few examples of a label say little about its words. But if most of the text lacks it,
+    # the chance that they all fell in the rest is evidence too.
+    share, places = sizes[long] / total, len(np.unique(spans.start // _PLACE))
+    is_odd = (share >= _ODD_LACK) & (-places * np.log1p(-share) >= _LABEL_SURPRISE)
+    found = np.select([odds >= ODDS, is_odd], [1, _PROBABLY])
+    chances[ranges(first, last)] = np.repeat(found, last - first)
+    return chances
 
 
 def _empty_rows(corpus: Corpus, rows: _Rows, assume: bool) -> Corpus:
@@ -234,7 +247,7 @@ def _empty_rows(corpus: Corpus, rows: _Rows, assume: bool) -> Corpus:
 def _unopened(rows: _Rows, counts: Array, full: Array, empty: Array) -> Array:
     """Each row's chance of being unopened, or 0 if it counts as a true negative."""
     entities, size = counts[full].sum(), rows.sizes[full].sum()
-    if not entities or not _matters(rows.sizes[empty].sum(), entities, size):
+    if not entities or not _matters(rows.sizes[empty].sum() * entities / size, entities):
         return np.zeros(len(empty))
     chances = _unopened_runs(rows, counts, full, empty)
     left = empty & (chances == 0)
@@ -261,7 +274,8 @@ def _unopened_runs(rows: _Rows, counts: Array, full: Array, empty: Array) -> Arr
     """As `_unopened`, for long runs that are like the other text, true negatives included."""
     chances, (first, last) = np.zeros(len(empty)), _runs(empty)
     sizes = rows.edges[last] - rows.edges[first]
-    long = _matters(sizes, counts[full].sum(), rows.sizes[full | empty].sum() - sizes)
+    entities = counts[full].sum()
+    long = _matters(sizes * entities / (rows.sizes[full | empty].sum() - sizes), entities)
     if not long.any():
         return chances
     first, last, others = first[long], last[long], full | empty
@@ -286,9 +300,8 @@ def _excess(evidence: Evidence, full: Array, empty: Array) -> float:
     return float(Evidence(hits, allowed, hits - allowed).log_odds()) if hits > allowed else 0.0
 
 
-def _matters(size: Array, entities: int, annotated_size: Array | int) -> Array:
-    """Whether text of that size would lack many entities, at the rate of the annotated text."""
-    return size * entities / annotated_size >= max(FEWEST, LEAST_SHARE * entities)
+def _matters(missing: Array, marked: int) -> Array:
+    return missing >= max(FEWEST, LEAST_SHARE * marked)
 
 
 def _runs(mask: Array) -> tuple[Array, Array]:

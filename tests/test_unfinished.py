@@ -155,7 +155,7 @@ def test_scores_count_what_is_known_of_a_partly_annotated_document():
 def test_a_doubtful_row_counts_in_scores():
     gold = corpus([("Ask Ada", [[4, 7, "PER"]]), ("Ask Bob", [])])
     found = corpus([("Ask Ada", [[4, 7, "PER"]]), ("Ask Bob", [[4, 7, "PER"]])])
-    for confidence, precision in (0.9, 50), (1, 100):
+    for confidence, precision in (0.85, 50), (1, 100):
         marked = unknown.marked(gold, np.array([8]), np.array([15]), confidence=confidence)
         assert score(marked, found).micro.precision == precision
 
@@ -228,3 +228,15 @@ def test_nothing_is_unknown_in_a_finished_corpus(name, corpora):
     assert gather(whole) is whole
     for size in (10, 200, len(rows)):
         assert not len(gather([rows[at : at + size] for at in range(0, len(rows), size)]).unknown)
+
+
+def test_a_new_label_is_noticed_although_its_words_never_recur():
+    def rows(first, count, labels):
+        texts = [
+            (f"ask Ann about {n * 7919:x}q soon, " + "and so on " * 30) for n in range(first, count)
+        ]
+        return corpus(
+            [(t, [[4, 7, "PER"], [14, t.index(" soon"), "CODE"]][:labels]) for t in texts]
+        )
+
+    assert gather([rows(10, 200, 1), rows(0, 10, 2)]).unknown.labels == ("CODE",)

@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 S = TypeVar("S", bound=Spans)
 
 ANY = ""
-LIKELY = 0.9
+LIKELY = 0.8
 """Below this confidence, a stretch may yet prove a true negative to a model of the rest."""
-SURE = 0.99
+SURE = 0.9
 """Scores leave out a stretch only at this confidence, lest they hide a false positive."""
 
 
