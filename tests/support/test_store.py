@@ -72,7 +72,7 @@ def test_an_array_that_claims_terabytes_is_damage():
         store.loads(sealed(members), "model", dict, "file")
 
 
-@pytest.mark.parametrize("engine", ["baseline", "svm", "adaboost"])
+@pytest.mark.parametrize("engine", ["baseline", "svm", "adaboost", "joint"])
 @pytest.mark.parametrize("current", [False, True])
 def test_any_wrong_field_under_a_right_checksum_is_harmless_or_refused(engine, current):
     data = (STORED / f"1-{engine}.sie").read_bytes()
