@@ -9,7 +9,7 @@ from sie.features.abbreviations import BRACKET, LONG_START, SHORT_END
 from sie.features.templates import EDGE
 from sie.kernels.characters import KINDS, LOWER, UPPER
 from sie.kernels.hashing import KeyIndex
-from sie.kernels.jit import Array, kernel
+from sie.kernels.jit import Array, inline, kernel
 
 REACH = 600
 """Mentions further apart than this many tokens are not linked, which serves files without marks."""
@@ -80,8 +80,8 @@ def chain(group: Array, position: Array, documents: Array, groups: int, reach: i
     return linked
 
 
-@kernel
-def casing_elsewhere(mentions: Mentions, written: Array, at: Array, most: int, reach: int) -> Array:
+@inline
+def _casing(mentions: Mentions, written: Array, at: Array, most: int, reach: int) -> Array:
     """For each token of `at`, the bits of how its other mentions are written.
 
     `written` is uint8 a word: IN_LOWER_CASE, CAPITALISED or 0. A capital that opens a sentence says
@@ -102,6 +102,9 @@ def casing_elsewhere(mentions: Mentions, written: Array, at: Array, most: int, r
     return found
 
 
+casing_elsewhere = kernel(_casing)
+
+
 def evidence(tokens: Tokens, at: Array, folded: Array, linked: Array, defined: Array) -> Array:
     """uint64 [tokens, EVIDENCE + 1], filled for the tokens `at`. The last column is spare.
 
@@ -109,8 +112,15 @@ def evidence(tokens: Tokens, at: Array, folded: Array, linked: Array, defined: A
     """
     words, mentions = tokens.words.vocabulary, Mentions.of(tokens, linked)
     written = _initials(words.chars, words.offsets, KINDS)
-    casing = casing_elsewhere(mentions, written, at, MENTIONS, MENTIONS * REACH)
-    table = np.zeros((len(tokens), len(EVIDENCE) + 1), np.uint64)
+    return _evidence(mentions, written, at, folded, defined)
+
+
+@kernel
+def _evidence(
+    mentions: Mentions, written: Array, at: Array, folded: Array, defined: Array
+) -> Array:
+    casing = _casing(mentions, written, at, MENTIONS, MENTIONS * REACH)
+    table = np.zeros((len(mentions.ids), len(EVIDENCE) + 1), np.uint64)
     _add_definitions(table, mentions, folded, defined)
     _add_mentions(table, mentions, folded, written, at, casing)
     return table
@@ -126,7 +136,7 @@ def _initials(chars: Array, offsets: Array, kinds: Array) -> Array:
     return written
 
 
-@kernel
+@inline
 def _add_definitions(table: Array, mentions: Mentions, folded: Array, defined: Array) -> None:
     """Fills "role", and "expansion" for a short form and its later mentions as written."""
     ids, _, linked = mentions
@@ -145,7 +155,7 @@ def _add_definitions(table: Array, mentions: Mentions, folded: Array, defined: A
             table[token, _EXPANSION] = table[before, _EXPANSION]
 
 
-@kernel
+@inline
 def _add_mentions(
     table: Array, mentions: Mentions, folded: Array, written: Array, at: Array, casing: Array
 ) -> None:

@@ -36,15 +36,6 @@ class _Parts(NamedTuple):
     shift: Array
 
 
-class _Attributes(NamedTuple):
-    """A batch: the `ids` and `sentences` of its tokens, and its two tables."""
-
-    ids: Array
-    sentences: Array
-    word_table: Array
-    token_table: Array
-
-
 class Templates:
     """Templates over two tables of uint64 attributes: a row a distinct word, and a row a token.
 
@@ -78,8 +69,7 @@ class Templates:
         self, tokens: Tokens, at: Array, word_table: Array, token_table: Array = NO_TOKEN_TABLE
     ) -> Array:
         """uint64 [at, templates] for the tokens `at`, which are int64 and rising; 0 for none."""
-        batch = _Attributes(tokens.words.ids, tokens.sentences, word_table, token_table)
-        return _keys(self._parts, batch, at)
+        return _keys(self._parts, tokens.words.ids, tokens.sentences, at, word_table, token_table)
 
     def chunks(
         self,
@@ -115,8 +105,10 @@ class Templates:
 
 
 @kernel
-def _keys(parts: _Parts, batch: _Attributes, at: Array) -> Array:
-    (seeds, offsets, columns, shifts), (ids, sentences, word_table, token_table) = parts, batch
+def _keys(
+    parts: _Parts, ids: Array, sentences: Array, at: Array, word_table: Array, token_table: Array
+) -> Array:
+    seeds, offsets, columns, shifts = parts
     keys = np.empty((len(at), len(seeds)), np.uint64)
     width, sentence = word_table.shape[1], 0
     if len(at):  # Bisect to the first sentence, so that many short calls stay linear.

@@ -3,12 +3,16 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from sie.engines.joint.context import Context, context_of
-from sie.engines.joint.dense import stretches
+from sie.engines.joint.dense import PLACES, stretches
 from sie.engines.joint.features import Reading
 from sie.engines.joint.lattice import Proposals
 from sie.engines.joint.span_features import PHRASE, span_keys
 from sie.kernels.jit import Array
+
+_NO_STRETCHES = np.empty((0, PLACES, 2), np.int64)
 
 
 class Candidates(NamedTuple):
@@ -31,5 +35,7 @@ def describe(reading: Reading, spans: Proposals, number: Callable[[Array], Array
     """`number` is a KeyIndex's `add` or `find`."""
     tokens, keys = reading.tokens, span_keys(reading, spans)
     context = context_of(reading, spans, keys[:, PHRASE])
-    around = stretches(spans.start, spans.end, tokens.sentences[tokens.documents])
+    around = _NO_STRETCHES
+    if len(reading.vectors):
+        around = stretches(spans.start, spans.end, tokens.sentences[tokens.documents])
     return Candidates(*spans, number(keys), context, reading.vectors, tokens.words.ids, around)

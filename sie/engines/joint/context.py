@@ -10,7 +10,7 @@ from sie.engines.joint.span_features import next_definition
 from sie.features.abbreviations import BRACKET, SHORT_END
 from sie.features.document import MENTIONS, NEXT, PREVIOUS, REACH, chain
 from sie.kernels.hashing import KeyIndex
-from sie.kernels.jit import Array, float_kernel, inline, kernel
+from sie.kernels.jit import Array, float_kernel, inline
 
 SOURCES = 10
 (
@@ -45,27 +45,31 @@ class Context(NamedTuple):
 
 
 class _Links(NamedTuple):
-    """`mentions` link tokens, and `phrases` spans, to the one before and after that is alike.
-
-    `token_rows` gives each token's row of the votes.
-    """
+    """`mentions` link tokens, and `phrases` spans, to the one before and after that is alike."""
 
     mentions: Array
     phrases: Array
     defined: Array
-    token_rows: Array
 
 
 def context_of(reading: Reading, spans: Proposals, phrase_keys: Array) -> Context:
     tokens = reading.tokens
     documents, count = tokens.sentences[tokens.documents], len(phrase_keys)
     phrases = chain(KeyIndex(room=count).add(phrase_keys), spans.start, documents, count, REACH)
-    votes, token_rows = _votes(spans, documents)
-    links = _Links(reading.linked, phrases, reading.defined, token_rows)
-    return Context(votes, *_voters(spans, tokens.words.ids, tokens.sentences, links))
+    links = _Links(reading.linked, phrases, reading.defined)
+    return Context(*_context(spans, tokens.words.ids, tokens.sentences, documents, links))
 
 
 @float_kernel
+def _context(
+    spans: Proposals, ids: Array, sentences: Array, documents: Array, links: _Links
+) -> tuple[Array, Array, Array]:
+    votes, token_rows = _votes(spans, documents)
+    offsets, voters = _voters(spans, ids, sentences, links, token_rows)
+    return votes, offsets, voters
+
+
+@inline
 def _votes(spans: Proposals, documents: Array) -> tuple[Array, Array]:
     """Rows of label probabilities, and each token's row.
 
@@ -136,10 +140,12 @@ def _add_phrases(span: int, phrases: Array, voters: Array, count: int) -> int:
     return count
 
 
-@kernel
-def _voters(spans: Proposals, ids: Array, sentences: Array, links: _Links) -> tuple[Array, Array]:
-    """The `offsets` and `voters` of a `Context`."""
-    mentions, phrases, defined, rows = links
+@inline
+def _voters(
+    spans: Proposals, ids: Array, sentences: Array, links: _Links, rows: Array
+) -> tuple[Array, Array]:
+    """The `offsets` and `voters` of a `Context`. `rows` gives each token's row of the votes."""
+    mentions, phrases, defined = links
     starts, ends, _ = spans
     offsets = np.empty(len(starts) * SOURCES + 1, np.int64)
     voters = np.empty(len(starts) * _MOST_VOTERS + 1, np.int32)
