@@ -262,6 +262,8 @@ def cold(data: Data, _: list[str]) -> Iterator[Row]:
         empty = f"NUMBA_CACHE_DIR={data.folder / f'kernels-{name}'}"
         seconds = run("env", empty, *SIE, name, *arguments).seconds
         yield Row(f"First `sie {name}`, compiling", COMMAND, seconds, CRF, crf.command)
+        warm = min(run("env", empty, *SIE, name, *arguments).seconds for _ in range(3))
+        yield Row(f"A later `sie {name}`", COMMAND, warm, "the first run", seconds)
 
 
 GROUPS = [

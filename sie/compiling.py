@@ -3,18 +3,27 @@
 import logging
 import random
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from sie import formats, tagging
 from sie.data.corpus import Corpus
+from sie.data.examples import Examples
+from sie.engines.joint.contextual import training as contextual
+from sie.engines.joint.features import Extractor
+from sie.engines.joint.options import Options
 from sie.errors import SieError
+from sie.features.pretrained import Pretrained
+from sie.features.vectors.cache import cached_file
 from sie.formats.writing import WRITE_FORMATS
 from sie.kernels import cache
+from sie.kernels.simd import LANES
 from sie.model import Model, load
-from sie.settings import TAKES
+from sie.settings import TAKES, Settings
 from sie.training import train
 
 _DOCUMENTS = 60
@@ -36,11 +45,17 @@ def compile() -> None:
         for engine, takes in TAKES.items():
             for data in (corpus, raw):
                 _tag(train(data, engine=engine), folder)
-            tagger, names = (
-                pos if "pos" in takes else None,
-                _NAMES if "gazetteers" in takes else None,
+            model = train(
+                corpus,
+                engine=engine,
+                pos_corpus=pos if "pos" in takes else None,
+                gazetteer=_NAMES if "gazetteers" in takes else None,
+                triggers=_NAMES if "triggers" in takes else None,
             )
-            _tag(train(corpus, engine=engine, pos_corpus=tagger, gazetteer=names), folder)
+            _tag(model, folder)
+        _settle_overlaps(corpus)
+        _use_word_vectors(corpus, folder)
+        _use_an_encoders_vectors(corpus)
     if cache.failed_writes:
         error = cache.failed_writes[-1]
         raise SieError(
@@ -86,6 +101,27 @@ def _write_and_read(corpus: Corpus, path: Path, format: str) -> None:
     formats.write(corpus, path, format=format)
     if format != "csv":  # A table of entities holds no text to read back.
         formats.read(path, format=format)
+
+
+def _settle_overlaps(corpus: Corpus) -> None:
+    """The sample is so easy that no model's spans overlap."""
+    spans = corpus.token_spans()
+    spans.take(np.zeros(2, np.int64)).without_overlaps()
+
+
+def _use_word_vectors(corpus: Corpus, folder: Path) -> None:
+    words, path = corpus.split.words.vocabulary.strings, folder / "vectors.txt"
+    path.write_text("".join(f"{word} {row} {len(word)}\n" for row, word in enumerate(words)))
+    _tag(train(corpus, vectors=str(path)), folder)
+    with suppress(OSError):
+        cached_file(Pretrained(str(path), "vectors")).unlink()
+
+
+def _use_an_encoders_vectors(corpus: Corpus) -> None:
+    """Noise stands in for them, so that no encoder is needed."""
+    noise = np.random.default_rng(0).integers(256, size=(len(corpus.split), LANES), dtype=np.uint8)
+    data = Examples(corpus.split, corpus.token_spans())
+    contextual.fit(data, noise, Extractor.of(None, None), Settings(), Options())
 
 
 def _tag(model: Model, folder: Path) -> None:

@@ -24,7 +24,7 @@ _WHITENING = 0.6
 def load_vectors(name: str) -> Vectors:
     """From a word2vec text file, a model's folder, or a Hugging Face name."""
     source, model = Path(name), Pretrained(name, "vectors")
-    cached = cache_folder("vectors") / _fingerprint(model)
+    cached = cached_file(model)
     with suppress(OSError, SieError):
         return store.load(cached, "vectors", Vectors.restore)
     log.info(f"Preparing the vectors of {name}. This is done once.")
@@ -52,7 +52,8 @@ def reduce(embeddings: sources.Embeddings) -> Vectors:
     return Vectors(KeyIndex(pieces.vocabulary.keys), rows, embeddings.letters, embeddings.split)
 
 
-def _fingerprint(model: Pretrained) -> str:
-    """Changes with the model, and with the code that reads and reduces it."""
+def cached_file(model: Pretrained) -> Path:
+    """Its name changes with the model, and with the code that reads and reduces it."""
     code = [Path(file).read_text("utf-8") for file in (__file__, sources.__file__)]
-    return hashlib.sha256(repr((model.revision, code)).encode()).hexdigest()[:32]
+    name = hashlib.sha256(repr((model.revision, code)).encode()).hexdigest()[:32]
+    return cache_folder("vectors") / name
