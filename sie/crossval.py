@@ -121,6 +121,8 @@ def cross_validate(
     """Predicts each fold with a model of the others. `options` are those of `sie.train`."""
     folds = checked("folds", folds, Annotated[int, Range(2)])
     seed = checked("seed", seed, Annotated[int, Range(0)])
+    if options.get("teacher") is not None:
+        log.warning("A teacher that learnt from this data has seen every fold, which flatters.")
     corpus = gather(data, missing=missing)
     corpus = replace(corpus, spans=replace(corpus.spans, confidence=None))
     if not len(corpus.spans):

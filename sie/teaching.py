@@ -62,7 +62,8 @@ def taught(
     spans = TokenSpans.concatenate([_surest(given), _surest(found)], (0, len(data.tokens)))
     sizes = [len(tokens.sentences) - 1 for tokens in (data.tokens, split.split)]
     weights = np.repeat(np.array([DATA_WEIGHT, 1], np.float32), sizes)
-    return Examples(Tokens.concatenate([data.tokens, split.split]), spans, weights)
+    tokens = Tokens.concatenate([data.tokens, split.split])
+    return data._replace(tokens=tokens, spans=spans, weights=weights)
 
 
 def chosen_passages(pupil: Model, text: Iterable[Corpus], settings: Settings) -> list[str]:

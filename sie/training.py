@@ -61,11 +61,11 @@ def train(
 ) -> Model:
     """Learns a model from a corpus, a file, or several of them, of which later ones win.
 
-    `gazetteer` and `triggers` map a label to a file of names, or to the names themselves.
-    `encoder` names a pretrained transformer. A `teacher` labels up to `budget` tokens of the
-    `unlabelled` text, to learn from as well. `missing` is what a row without entities, or a file
-    without a label, stands for. `options` are the engine's own settings. The same
-    arguments give the same model at any number of `threads`.
+    `gazetteer` and `triggers` map a label to a file of names, or to the names themselves. `encoder`
+    names a pretrained transformer. A `teacher` labels up to `budget` tokens of the `unlabelled`
+    text, to learn from as well. `encodings` are the workflow's shards of the encoder's vectors.
+    `missing` is what a row without entities, or a file without a label, stands for. `options` are
+    the engine's own settings. The same arguments give the same model at any number of `threads`.
     """
     settings = Settings(
         engine,

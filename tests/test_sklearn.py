@@ -37,8 +37,9 @@ def fitted(data):
 
 def test_it_has_every_option_of_train_but_the_data():
     options = dict(inspect.signature(sie.train).parameters)
-    del options["data"], options["dev"]
-    assert EntityTagger().get_params() == {name: p.default for name, p in options.items()}
+    del options["data"], options["dev"], options["encodings"]
+    defaults = {name: parameter.default for name, parameter in options.items()}
+    assert EntityTagger().get_params() == defaults | {"effort": "auto"}
 
 
 def test_its_score_is_entity_f1(fitted, demo):

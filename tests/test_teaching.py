@@ -80,6 +80,15 @@ def test_a_label_that_only_one_side_has_is_not_unlearnt(corpus, teacher, demo):
     assert f1(student, demo, "PERSON") > f1(teacher, demo, "PERSON") - 10
 
 
+def test_what_the_annotations_leave_unknown_is_not_taught_as_no_entity(corpus, teacher, demo):
+    partial = [
+        row | {"unknown": [{"start": 0, "end": len(row["text"]), "label": "PERSON"}]}
+        for row in without(corpus[6:30], "PERSON")
+    ]
+    student = sie.train([*corpus[:6], *partial], teacher=teacher, unlabelled=corpus[30:])
+    assert f1(student, demo, "PERSON") > f1(teacher, demo, "PERSON") - 12
+
+
 def test_the_student_is_the_same_at_any_thread_count(corpus, teacher):
     lesson = {"teacher": teacher, "unlabelled": corpus, "budget": 2000}
     one, three = (sie.train(corpus[:4], threads=count, **lesson) for count in (1, 3))
