@@ -138,7 +138,7 @@ def partner(path: Path) -> Path | None:
 
 @contextmanager
 def _no_collection() -> Iterator[None]:
-    """Parsing makes millions of objects and no cycles. Looking for some would double its time."""
+    """Parsing makes millions of objects and no cycles. Looking for some adds 70% for JSONL."""
     enabled = gc.isenabled()
     gc.disable()
     try:

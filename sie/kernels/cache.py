@@ -56,7 +56,7 @@ class KernelCache:
         name = self._name(arguments, context)
         for folder in folders():
             if payload := _read(folder / name):
-                # Numba would first import its whole compiler, which is most of a small job's time.
+                # Numba would first import its whole compiler, which adds half to a small job.
                 rtsys.initialize(context)
                 return CompileResult._rebuild(context, *pickle.loads(payload))
         progress.report("Compiling, on the first run only", 0)

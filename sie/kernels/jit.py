@@ -31,7 +31,7 @@ def float_kernel(function: Kernel) -> Kernel:
 
 
 def inline(function: Kernel) -> Kernel:
-    """A step inside kernels. In Python it stays a plain function."""
+    """A step inside kernels, whose sums may be reordered if theirs may. It is not cached alone."""
     vars(function)["is_step"] = True  # For `fingerprint`.
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 

@@ -9,7 +9,7 @@ import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.runtime import rtsys
 
-_LEVEL = 2  # Level 3, and unrolling loops, make no kernel faster.
+_LEVEL = 2  # Training and tagging are as fast as at Numba's 3, even with no loops unrolled.
 
 
 class _Code(JITCodeLibrary):

@@ -1,7 +1,4 @@
-"""Finds where a kernel need not count references to arrays.
-
-Counting is a third of the code that Numba writes, and in a loop it can triple the time.
-"""
+"""Finds where a kernel need not count references to arrays, which is slow in a loop."""
 
 from collections import defaultdict
 from typing import Any
