@@ -63,7 +63,7 @@ class Model:
     def using(self, effort: str | None = None, threads: int | None = None) -> "Model":
         """This model with another `effort`, or with that many `threads` for its encoder.
 
-        With "fast" the encoder never runs, with "full" always, and with "auto" on the sentences
+        With "fast" the encoder never runs, with "full" always, and with "auto" on the text
         that the fast tagger is unsure of. A model without an encoder has only one way to tag.
         """
         if effort is not None and effort not in EFFORTS:

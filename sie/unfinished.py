@@ -31,6 +31,7 @@ ODDS = 8.0
 SPARE_FALSE, SPARE_TRUE = 1.6, 0.05
 """Rows without entities are an odd lot: headings, tables, slips. They are allowed so many times
 the false hits of the others, and this share of their true hits."""
+_FEWEST_WORDS = 10  # With fewer outside entities, as in a list of names, any word is a hit.
 _POSSIBLE = 0.02  # A scattered row with less chance of hiding an entity is a true negative.
 _SAMPLE, _SAMPLED_ROWS = 150_000, 10  # Characters at a first glance, and rows taken together.
 _SURPRISE, _ODD_SHARE = 30.0, 0.2  # A run's log improbability, and its rows for each other one.
@@ -115,6 +116,13 @@ class _Rows:
         false = (np.count_nonzero(taught & ~right) + 1) / (open_[teaches].sum() + 1)
         true = np.count_nonzero(taught & right) / max(lengths[teaches].sum(), 1)
         return Evidence(np.bincount(row, minlength=len(lengths)), false * open_, true * lengths)
+
+    def plain_words(self, chosen: Array) -> int:
+        """How many different words lie outside entities in the rows of a mask."""
+        corpus = self._split
+        within = np.repeat(chosen, np.diff(corpus.token_start.searchsorted(self.edges)))
+        outside = ~covered(corpus.in_tokens(corpus.spans), len(corpus.split))
+        return len(np.unique(corpus.split.words.ids[within & outside]))
 
     @cached_property
     def _split(self) -> Corpus:
@@ -256,6 +264,8 @@ def _unopened(rows: _Rows, counts: Array, full: Array, empty: Array) -> Array:
         if not _excess(sample.evidence(ANY, full[at], apart=False), full[at], left[at]):
             return chances
     if _excess(rows.evidence(ANY, full, apart=False), full, left) < ODDS:
+        return chances
+    if rows.plain_words(full) < _FEWEST_WORDS:
         return chances
     evidence = rows.evidence(ANY, full, apart=False, burst=1)  # Each row answers for itself.
     scattered = Evidence(*(column[left] for column in evidence))

@@ -68,6 +68,6 @@ def test_format_1_rules_split_as_they_did_and_are_hashed_when_saved_again(monkey
 
 
 def test_the_copy_in_a_spacy_pipeline_is_migrated():
-    component = pytest.importorskip("sie.spacy").Component(None, False)
+    component = pytest.importorskip("sie.spacy").Component(None, False, "auto")
     component.from_bytes((STORED / "1-baseline.sie").read_bytes())
     assert component.to_bytes() == to_bytes(sie.load(STORED / "1-baseline.sie"))

@@ -15,6 +15,7 @@ from sie.data.entities import entities_of
 from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.engines.joint.contextual import gate
+from sie.engines.joint.lattice import Proposals
 from sie.features.encoder.model import Encoder
 from sie.model import to_bytes
 from sie.support import store
@@ -32,9 +33,9 @@ def held_out(demo):
 
 @pytest.fixture(scope="module")
 def model(train, tiny_encoder):
-    """With a threshold that parts the sentences, which random weights would not earn."""
+    """With a threshold that parts the text, which random weights would not earn."""
     model = sie.train(train, encoder=tiny_encoder, threads=1)
-    return replace(model, engine=replace(model.engine, threshold=0.02))
+    return replace(model, engine=replace(model.engine, threshold=0.1))
 
 
 @pytest.fixture
@@ -99,14 +100,22 @@ def test_one_sentence_is_enough_to_learn_it(tiny_encoder):
     assert [entity.text for entity in model.tag("Ada left Leeds.")] == ["Ada"]
 
 
-def test_the_threshold_sends_the_sentences_that_the_encoder_mends():
-    tokens, doubt = Tokens.from_lists([["a"]] * 3000), np.linspace(1, 0, 3000)
+def test_a_doubtful_span_is_sent_with_its_context_and_cuts_no_name():
+    tokens, start, end = Tokens.from_lists([["a"] * 30] * 2), [2, 8, 20, 31], [3, 11, 21, 32]
+    spans = Proposals(np.array(start), np.array(end), np.array([[0.6], [0.99], [0.99], [0.3]]))
+    assert np.flatnonzero(gate.sent(tokens, spans, 0.1)).tolist() == [*range(11), *range(30, 38)]
+
+
+def test_the_threshold_sends_the_spans_that_the_encoder_mends():
+    tokens, at = Tokens.from_lists([["a"]] * 3000), np.arange(3000)
+    likely = Proposals(at, at + 1, np.linspace(0.5, 0, 3000)[:, None])
 
     def spans(first):
         return TokenSpans.of((i, i + 1, "X") for i in range(first, 3000))
 
-    assert gate.threshold(tokens, doubt, spans(0), spans(600), spans(0)) == pytest.approx(0.8, 0.05)
-    assert gate.threshold(tokens, doubt, spans(0), spans(2700), spans(0)) == gate.ALWAYS
+    assert gate.threshold(tokens, likely, spans(0), spans(2300), spans(0)) == 0.1
+    likely = likely.take(at < 1000)
+    assert gate.threshold(tokens, likely, spans(0), spans(2300), spans(0)) == gate.ALWAYS
 
 
 def test_the_commands_take_an_encoder_and_an_effort(demo, tiny_encoder, tmp_path, encoded, capsys):

@@ -1,4 +1,4 @@
-"""A trained model with an encoder: the fast tagger decides which sentences the encoder reads."""
+"""A trained model with an encoder: the fast tagger decides what the encoder reads."""
 
 import threading
 from dataclasses import dataclass, field, replace
@@ -14,7 +14,6 @@ from sie.engines.joint.engine import Joint
 from sie.engines.joint.lattice import Proposals
 from sie.features.encoder.model import Encoder
 from sie.features.encoder.windows import Window
-from sie.kernels.arrays import row_of
 from sie.kernels.jit import Array
 from sie.support import progress, store
 from sie.support.parallel import check_stop, thread_map, usable_cores
@@ -24,7 +23,7 @@ from sie.support.parallel import check_stop, thread_map, usable_cores
 class Cascade:
     """`full` adds the `head`'s scores to its lattice's, and has no filters of its own.
 
-    Sentences whose doubt is above `threshold` go to it, and `fast` keeps a share `blend` of the say
+    Spans whose doubt is above `threshold` go to it, and `fast` keeps a share `blend` of the say
     in them. `mix` is the labeller's. `effort` and `threads` are not stored.
     """
 
@@ -50,27 +49,22 @@ class Cascade:
         return replace(self, effort=effort or self.effort, threads=threads or self.threads)
 
     def find(self, tokens: Tokens, floor: float | None = None) -> TokenSpans:
+        if self.effort == "fast":
+            return self.fast.find(tokens, floor)
         quick = self.fast.likely(tokens)
-        threshold = {"fast": np.inf, "auto": self.threshold, "full": gate.ALWAYS}[self.effort]
-        unsure = (gate.doubts(tokens, quick) > threshold) & (np.diff(tokens.sentences) > 0)
-        sure = quick.take(~unsure[row_of(tokens.sentences, quick.start)])
-        found = self.fast.decided(sure, floor)
-        if not unsure.any():
+        sent = gate.sent(tokens, quick, gate.ALWAYS if self.effort == "full" else self.threshold)
+        found, at = self.fast.decided(quick, floor), np.flatnonzero(sent)
+        if not len(at):
             return found
-        # The second pass draws on the whole document: the fast spans stand in where it is sure.
+        states, labels = self.head.parted(self._scores(gate.excerpt(tokens, at)))
         reading = self.full.extractor.read(tokens, self.full.index.find)
-        at = np.flatnonzero(tokens.per_token(unsure))
-        scores = self._scores(tokens.take_sentences(np.flatnonzero(unsure)))
-        states, labels = self.head.parted(scores)
         spans = self.full.proposed(reading, at, states)
         opinion = labeller.opinions(labels, np.searchsorted(at, spans.start), spans)
+        # The second pass draws on the whole document: the fast spans stand in for what is unsent.
+        sure = quick.take(~gate.touching(quick, sent))
         spans = Proposals.joined([labeller.mixed(spans, opinion, self.mix), sure])
         spans = self.full.rescored(reading, spans).blended(quick, self.blend)
-        careful = self.full.decided(
-            spans.take(unsure[row_of(tokens.sentences, spans.start)]), floor
-        )
-        both = TokenSpans.concatenate([found, careful], (0, 0))
-        return both.relabelled(self.labels).sorted()
+        return gate.joined(found, self.full.decided(spans, floor), sent)
 
     def _scores(self, tokens: Tokens) -> Array:
         """The head's scores. Vectors are dropped window by window, so they take little memory."""

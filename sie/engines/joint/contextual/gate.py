@@ -1,40 +1,61 @@
-"""The filter in front of the encoder: which sentences the fast tagger is unsure of."""
+"""The filter in front of the encoder: the text around the spans that the fast tagger doubts."""
 
 import numpy as np
 
 from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.engines.joint.lattice import Proposals
-from sie.kernels.arrays import row_of
+from sie.kernels.arrays import offsets_of, ranges, row_of
 from sie.kernels.jit import Array
 from sie.scoring import score_spans
 
 ALWAYS = -1.0
-"""The threshold that sends every sentence."""
-TOLERANCE = 0.35
-"""The held-out F1 that the filter may cost."""
+"""The threshold that sends every token."""
+CONTEXT = 6
+"""Tokens of its sentence that go with a doubtful span on each side."""
+TOLERANCE = 0.1
+"""The held-out F1 that the filter may cost. The context that it drops costs some more."""
+_THRESHOLDS = (0.2, 0.15, 0.1, 0.07, 0.05, 0.03, 0.0)
 _FEWEST = 2000  # entities: fewer cannot show so small a cost
-_SHARES = np.arange(0.05, 0.61, 0.025)  # of the tokens; to send more would save too little
 
 
-def doubts(tokens: Tokens, spans: Proposals) -> Array:
-    """Each sentence's expected mistakes, for each of its tokens."""
-    best = spans.chances.max(axis=1)
-    mistakes = np.minimum(best, 1 - best) + spans.chances.sum(axis=1) - best
-    total = np.bincount(row_of(tokens.sentences, spans.start), mistakes, len(tokens.sentences) - 1)
-    return total / np.maximum(np.diff(tokens.sentences), 1)
+def sent(tokens: Tokens, spans: Proposals, threshold: float) -> Array:
+    """A mask of the tokens for the encoder. A span's doubt is the chance of deciding it wrongly."""
+    if threshold == ALWAYS:
+        return np.ones(len(tokens), bool)
+    best, mask = spans.chances.max(axis=1), np.zeros(len(tokens), bool)
+    start, end, _ = spans.take(np.minimum(best, 1 - best) + spans.chances.sum(1) - best > threshold)
+    sentence = row_of(tokens.sentences, start)
+    first, last = tokens.sentences[sentence], tokens.sentences[sentence + 1]
+    mask[ranges(np.maximum(start - CONTEXT, first), np.minimum(end + CONTEXT, last))] = True
+    cut = spans.take(touching(spans, mask))  # A name at the edge is sent whole.
+    mask[ranges(cut.start, cut.end)] = True
+    return mask
+
+
+def touching(spans: Proposals | TokenSpans, mask: Array) -> Array:
+    before = offsets_of(mask)
+    return before[spans.end] > before[spans.start]
+
+
+def excerpt(tokens: Tokens, at: Array) -> Tokens:
+    """The tokens `at`, in what is left of their sentences and documents."""
+    return Tokens(tokens.words.take(at), np.searchsorted(at, tokens.sentences), tokens.documents)
+
+
+def joined(fast: TokenSpans, full: TokenSpans, mask: Array) -> TokenSpans:
+    """The `full` spans where the encoder read, and the `fast` ones elsewhere."""
+    parts = [fast.take(~touching(fast, mask)), full.take(touching(full, mask))]
+    spans = TokenSpans.concatenate(parts, (0, 0)).relabelled(fast.labels).sorted()
+    return spans.without_overlaps(spans.confidence)
 
 
 def threshold(
-    tokens: Tokens, doubt: Array, gold: TokenSpans, fast: TokenSpans, full: TokenSpans
+    tokens: Tokens, likely: Proposals, gold: TokenSpans, fast: TokenSpans, full: TokenSpans
 ) -> float:
-    """The highest `doubt` that may go unsent, by the two taggers' held-out spans."""
-    if len(gold) < _FEWEST:
-        return ALWAYS
-    least, by_token = score_spans(gold, full).micro.f1 - TOLERANCE, tokens.per_token(doubt)
-    for level in np.quantile(by_token, 1 - _SHARES):
-        sent = by_token > level
-        parts = [fast.take(~sent[fast.start]), full.take(sent[full.start])]
-        if score_spans(gold, TokenSpans.concatenate(parts, (0, 0)).sorted()).micro.f1 >= least:
-            return float(level)
+    """The most doubt that may go unsent, by the held-out spans of both taggers."""
+    least = score_spans(gold, full).micro.f1 - TOLERANCE
+    for level in _THRESHOLDS if len(gold) >= _FEWEST else ():
+        if score_spans(gold, joined(fast, full, sent(tokens, likely, level))).micro.f1 >= least:
+            return level
     return ALWAYS

@@ -73,7 +73,7 @@ def _joined(
     if options.threshold is None:
         full.engine.threshold = float(np.clip((f1(blend) / 100) ** 2 / 2, *_THRESHOLDS))
     found = fast.engine.decided(quick), full.engine.decided(careful.blended(quick, blend))
-    return blend, gate.threshold(data.tokens, gate.doubts(data.tokens, quick), gold, *found)
+    return blend, gate.threshold(data.tokens, quick, gold, *found)
 
 
 def _cross_fitted(
