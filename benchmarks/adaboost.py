@@ -27,7 +27,7 @@ ROUNDS = 30
 def ours(train: Path, test: Path, options: list[str], path: Path) -> list[str]:
     training = run(*SIE, "train", train, "-o", path, "--engine=adaboost", "--threads=2", *options)
     model, gold = sie.load(path), sie.read(test)
-    tokens = gold.split
+    tokens = gold.tokenised
     sentences = sentences_of(gold)
     model.predict(sentences[:10])
     skipped = model.engine.recogniser.features.stop_words.find(tokens.words.keys()) >= 0
@@ -64,7 +64,7 @@ def trees() -> None:
 
     # LightGBM's set-up grows with rows times features, and takes minutes on the training split.
     corpus = sie.read(corpus_file("conll2002-nl", "dev"))
-    task = recognition.prepare(Examples(corpus.split, corpus.token_spans()), Settings(), None)
+    task = recognition.prepare(Examples(corpus.tokenised, corpus.token_spans()), Settings(), None)
     learn([replace(task, rounds=1)], 1)
     offsets, items = task.matrix.rows
     matrix = csr_matrix((np.ones(len(items), np.float32), items, offsets), task.matrix.shape)

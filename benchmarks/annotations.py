@@ -25,8 +25,8 @@ Result = tuple[str, float, float, float]
 
 def sentences(corpus: Corpus) -> Corpus:
     """A document a sentence."""
-    documents = np.arange(len(corpus.split.sentences))
-    tokens = replace(corpus.split, documents=documents, marked=True)
+    documents = np.arange(len(corpus.tokenised.sentences))
+    tokens = replace(corpus.tokenised, documents=documents, marked=True)
     return Corpus.from_tokens(tokens, corpus.token_spans())
 
 

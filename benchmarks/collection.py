@@ -28,7 +28,7 @@ def write_collection(folder: Path, megabytes: int) -> float:
         lines = "".join(json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in some)
         (folder / f"{number:03}.jsonl").write_text(lines, encoding="utf-8")
     sample = model_of("jnlpba").tokeniser.split(Corpus.from_texts(list(varied_texts(2 * 10**6))))
-    return characters * len(sample.split) / len(sample.text)
+    return characters * len(sample.tokenised) / len(sample.text)
 
 
 def main() -> None:

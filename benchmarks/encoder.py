@@ -70,7 +70,7 @@ def scored(model: sie.Model, test: Corpus, effort: str) -> tuple[float, float]:
         return np.frombuffer(data, np.uint8).reshape(-1, encoder.width).copy()
 
     with cache, patch.object(Encoder, "encode", remembered):
-        return model.evaluate(test, effort=effort).micro.f1, sum(sizes) / len(test.split)
+        return model.evaluate(test, effort=effort).micro.f1, sum(sizes) / len(test.tokenised)
 
 
 def accuracy(folder: Path, _: str) -> None:
@@ -89,7 +89,7 @@ def students(folder: Path, _: str) -> None:
     for name in list(SMALL)[:2]:
         (train, test, _), teacher = files(name, folder), sie.load(folder / f"{name}.sie")
         whole, gold = sie.read(corpora().joinpath(*SETS[name][:2])), sie.read(test)
-        rest = whole.take_sentences(np.arange(500, len(whole.split.sentences) - 1))
+        rest = whole.take_sentences(np.arange(500, len(whole.tokenised.sentences) - 1))
         (folder / "rest.txt").write_text("\n".join(rest.texts()), "utf-8")
         student = sie.train(train, teacher=teacher, unlabelled=folder / "rest.txt")
         student.save(folder / f"{name}, student.sie")
@@ -123,12 +123,12 @@ def speed(folder: Path, python: str) -> None:
         else:
             model, gold = sie.load(folder / f"{name}.sie"), sie.read(test)
             (taken, peak, _), own = run(*command), model.engine.encoder
-            sample = own.windows(sie.read(train).split)[::SAMPLE]
+            sample = own.windows(sie.read(train).tokenised)[::SAMPLE]
             own.encode(sample[0])
             taken += SAMPLE * seconds(
                 lambda o=own, s=sample: thread_map(o.encode, s, usable_cores())
             )
-            rate = len(gold.split) / seconds(lambda m=model, g=gold: m.annotate(g))
+            rate = len(gold.tokenised) / seconds(lambda m=model, g=gold: m.annotate(g))
             ratio = rate / peer["tokens_per_second"]
             tagging = f"{rate:,.0f} ({ratio:.1f}× {peer['tokens_per_second']:.0f})"
         training = (

@@ -72,7 +72,7 @@ def accuracy() -> None:
     columns = []
     for name in SPLITS:
         train, test = corpus_file(name, "train"), split(name, "test")
-        alone = replace(test.split, documents=np.arange(len(test.split.sentences)))
+        alone = replace(test.tokenised, documents=np.arange(len(test.tokenised.sentences)))
         plain = models(train)
         column = {
             "CRFsuite": best_peer(name, train),
@@ -108,7 +108,7 @@ def small() -> None:
 def speed_of(name: str) -> dict[str, str]:
     train, path = corpus_file(name, "train"), scratch("m.sie")
     peer = baseline(train, corpus_file(name, "test"))
-    sentences, size = sentences_of(split(name, "test")), len(split(name, "test").split)
+    sentences, size = sentences_of(split(name, "test")), len(split(name, "test").tokenised)
 
     def training(taken: float) -> str:
         return f"{taken:.2f} s ({peer['train_seconds'] / taken:.1f}×)"
@@ -147,7 +147,7 @@ def speed() -> None:
 
 def scale() -> None:
     corpus = split("jnlpba", "train")
-    tokens, spans = corpus.split, corpus.token_spans()
+    tokens, spans = corpus.tokenised, corpus.token_spans()
     head = (tokens.words.ids[spans.end - 1] % 10).astype(np.int32)
     labels = tuple(f"{label}{number}" for label in spans.labels for number in range(10))
     many = corpus.with_token_spans(replace(spans, label=spans.label * 10 + head, labels=labels))
@@ -155,7 +155,7 @@ def scale() -> None:
     for data in (corpus, enlarged(corpus, 10), many):
         sie.write(data, scratch("big.conll"))
         taken = run(*SIE, "train", scratch("big.conll"), "-o", scratch("m.sie"))
-        sizes = f"{len(data.split):,}", len(data.spans.labels)
+        sizes = f"{len(data.tokenised):,}", len(data.spans.labels)
         megabytes = scratch("m.sie").stat().st_size / 1e6
         rows.append([*sizes, f"{taken.seconds:.1f}", f"{taken.peak_mib:.0f}", f"{megabytes:.0f}"])
     publish(PAGE, "scale", ["Tokens", "Labels", "Seconds", "Peak MiB", "Model MB"], rows)
@@ -165,7 +165,7 @@ def filter_figures(name: str, options: dict) -> list[float]:
     (train, dev), trained = train_and_dev(name), []
     taken = seconds(lambda: trained.append(sie.train(train, seed=len(trained), **options)), 3)
     engine, spans = trained[0].engine, dev.token_spans()
-    reading = engine.extractor.read(dev.split, engine.index.find)
+    reading = engine.extractor.read(dev.tokenised, engine.index.find)
     at = engine.screen.kept(reading, engine.extractor.screen_shifts)
     whole = (
         np.searchsorted(at, spans.end) - np.searchsorted(at, spans.start) == spans.end - spans.start
@@ -173,8 +173,8 @@ def filter_figures(name: str, options: dict) -> list[float]:
     found, gold = trained[0].annotate(dev).spans, set(dev.spans)
     right = [span in gold for span in found]
     error = abs(np.bincount((found.confidence * 10).astype(int), found.confidence - right)).sum()
-    rate = len(dev.split) / seconds(lambda: engine.find(dev.split), 3) / 1e6
-    removed = 100 * (1 - len(at) / len(dev.split))
+    rate = len(dev.tokenised) / seconds(lambda: engine.find(dev.tokenised), 3) / 1e6
+    removed = 100 * (1 - len(at) / len(dev.tokenised))
     return [removed, 100 * (1 - whole.mean()), f1(trained, dev), error / len(found), taken, rate]
 
 
@@ -201,7 +201,7 @@ def beside_spacy(name: str) -> list[list[str]]:
 
     command, paths = [sys.executable, "-m", "spacy"], []
     for part, corpus in zip(("train", "dev"), train_and_dev(name), strict=True):
-        tokens = replace(corpus.split, documents=corpus.split.groups())
+        tokens = replace(corpus.tokenised, documents=corpus.tokenised.groups())
         sie.write(Corpus.from_tokens(tokens, corpus.token_spans()), scratch(f"{part}.spacy"))
         paths += [f"--paths.{part}", scratch(f"{part}.spacy")]
     config = scratch("config.cfg")
@@ -212,7 +212,7 @@ def beside_spacy(name: str) -> list[list[str]]:
     tagging = seconds(lambda: docs.extend(nlp.pipe(Doc(nlp.vocab, s) for s in sentences)))
     found = CharSpans.of(
         (first + entity.start, first + entity.end, entity.label_)
-        for first, doc in zip(test.split.sentences.tolist(), docs, strict=False)
+        for first, doc in zip(test.tokenised.sentences.tolist(), docs, strict=False)
         for entity in doc.ents
     )
     theirs = score(test, test.with_token_spans(found)).micro.f1, taken, tagging
@@ -220,7 +220,13 @@ def beside_spacy(name: str) -> list[list[str]]:
     model = sie.load(scratch("m.sie"))
     ours = f1([model], test), taken, seconds(lambda: model.predict(sentences), 3)
     return [
-        [name, system, f"{test_f1:.1f}", f"{training:.1f} s", f"{len(test.split) / tagging:,.0f}"]
+        [
+            name,
+            system,
+            f"{test_f1:.1f}",
+            f"{training:.1f} s",
+            f"{len(test.tokenised) / tagging:,.0f}",
+        ]
         for system, (test_f1, training, tagging) in {"spaCy": theirs, "sie": ours}.items()
     ]
 

@@ -47,7 +47,7 @@ def gaps_of(words: list[str], name: str) -> list[str]:
 
 def running_text(corpus: Corpus, name: str) -> Corpus:
     """The corpus as people would have typed it, without tokens or sentences."""
-    tokens, words = corpus.split, corpus.split.words.strings()
+    tokens, words = corpus.tokenised, corpus.tokenised.words.strings()
     gaps = [
         gap for a, b in pairwise(tokens.sentences) if a < b for gap in gaps_of(words[a:b], name)
     ]
@@ -70,7 +70,7 @@ def varied_texts(characters: int) -> Iterator[str]:
     """Documents of random sentences from all four corpora, with fresh numbers in them."""
     sentences = []
     for name in SPLITS:
-        tokens = sie.read(corpus_file(name, "train")).split
+        tokens = sie.read(corpus_file(name, "train")).tokenised
         words = tokens.words.strings()
         for a, b in pairwise(tokens.sentences.tolist()):
             if b - a > 3:
@@ -100,7 +100,7 @@ def splitting() -> None:
     rows = []
     for name, count in {
         "sie, tokens and sentences": lambda: len(
-            ours.tokeniser.split(Corpus.from_texts(texts)).split
+            ours.tokeniser.split(Corpus.from_texts(texts)).tokenised
         ),
         "spaCy, tokens only": lambda: sum(map(len, peer.tokenizer.pipe(texts))),
     }.items():
@@ -120,7 +120,7 @@ def write_inputs(folder: Path, characters: int) -> int:
     for number, text in enumerate(texts):
         (folder / "texts" / f"{number}.txt").write_text(text, encoding="utf-8")
     batches = (Corpus.from_texts(texts[at : at + 500]) for at in range(0, len(texts), 500))
-    return sum(len(model_of("jnlpba").tokeniser.split(batch).split) for batch in batches)
+    return sum(len(model_of("jnlpba").tokeniser.split(batch).tokenised) for batch in batches)
 
 
 def tagging(folder: Path, megabytes: int) -> None:

@@ -66,7 +66,7 @@ class Data:
     def __init__(self, folder: Path, corpus: Corpus, teacher: "Data | None" = None) -> None:
         folder.mkdir()
         self.folder, self.corpus, self.teacher = folder, corpus, teacher or self
-        self.is_small = len(corpus.split.sentences) <= 11
+        self.is_small = len(corpus.tokenised.sentences) <= 11
         self.file = folder / "data.conll"
         sie.write(corpus, self.file)
         self.bytes = self.best(self.file.read_bytes)

@@ -110,7 +110,7 @@ def _settle_overlaps(corpus: Corpus) -> None:
 
 
 def _use_word_vectors(corpus: Corpus, folder: Path) -> None:
-    words, path = corpus.split.words.vocabulary.strings, folder / "vectors.txt"
+    words, path = corpus.tokenised.words.vocabulary.strings, folder / "vectors.txt"
     path.write_text("".join(f"{word} {row} {len(word)}\n" for row, word in enumerate(words)))
     _tag(train(corpus, vectors=str(path)), folder)
     with suppress(OSError):
@@ -119,8 +119,10 @@ def _use_word_vectors(corpus: Corpus, folder: Path) -> None:
 
 def _use_an_encoders_vectors(corpus: Corpus) -> None:
     """Noise stands in for them, so that no encoder is needed."""
-    noise = np.random.default_rng(0).integers(256, size=(len(corpus.split), LANES), dtype=np.uint8)
-    data = Examples(corpus.split, corpus.token_spans())
+    noise = np.random.default_rng(0).integers(
+        256, size=(len(corpus.tokenised), LANES), dtype=np.uint8
+    )
+    data = Examples(corpus.tokenised, corpus.token_spans())
     contextual.fit(data, noise, Extractor.of(None, None), Settings(), Options())
 
 

@@ -123,7 +123,7 @@ def _one_spelling(files: list[Corpus]) -> list[Corpus]:
 
 def _alike(files: list[Corpus]) -> list[Corpus]:
     """Gives files the tokens and the POS column that others have, or joining would drop those."""
-    split = [file.split for file in files if file.tokens is not None]
+    split = [file.tokenised for file in files if file.tokens is not None]
     if 0 < len(split) < len(files):
         from sie.formats.common.splitting import with_tokens
 
@@ -133,11 +133,11 @@ def _alike(files: list[Corpus]) -> list[Corpus]:
         return files
 
     def with_pos(file: Corpus) -> Corpus:
-        blank = Column.from_strings([NO_TAG]).take(np.zeros(len(file.split), np.int64))
-        columns = {**file.split.columns, "pos": blank}
-        return replace(file, tokens=replace(file.split, columns=columns))
+        blank = Column.from_strings([NO_TAG]).take(np.zeros(len(file.tokenised), np.int64))
+        columns = {**file.tokenised.columns, "pos": blank}
+        return replace(file, tokens=replace(file.tokenised, columns=columns))
 
-    return [file if "pos" in file.split.columns else with_pos(file) for file in files]
+    return [file if "pos" in file.tokenised.columns else with_pos(file) for file in files]
 
 
 def _corpora(data: Data, name: str) -> list[Corpus]:

@@ -75,7 +75,7 @@ def _corpus_facts(corpus: Corpus) -> dict[str, Any]:
     has_tokens = corpus.tokens is not None
     if not has_tokens:
         corpus = Tokeniser().split(corpus, annotated=True)
-    tokens, spans = corpus.split, corpus.spans
+    tokens, spans = corpus.tokenised, corpus.spans
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for (string, label), count in Counter((corpus.text[a:b], name) for a, b, name in spans).items():
         counts[label][string] = count
@@ -116,8 +116,8 @@ def _corpus_facts(corpus: Corpus) -> dict[str, Any]:
 
 def _unlabelled(corpus: Corpus) -> Counter[str]:
     """Counts the strings that look like an entity of the corpus but touch none."""
-    names = Gazetteer.of_spans(corpus.split, corpus.token_spans())
-    found = corpus.with_token_spans(names.match(corpus.split)).spans
+    names = Gazetteer.of_spans(corpus.tokenised, corpus.token_spans())
+    found = corpus.with_token_spans(names.match(corpus.tokenised)).spans
     found = found.take(partners(found, corpus.spans, same_label=False) < 0)
     found = found.take(partners(found, corpus.unknown, same_label=False) < 0)
     return Counter(corpus.text[a:b] for a, b in dict.fromkeys(span[:2] for span in found))

@@ -131,7 +131,7 @@ class Model:
             return in_pieces(partial(self.annotate, min_confidence=min_confidence), corpus)
         if corpus.tokens is None:
             corpus = self.tokeniser.split(corpus)
-        return corpus.with_token_spans(self.find(corpus.split, min_confidence))
+        return corpus.with_token_spans(self.find(corpus.tokenised, min_confidence))
 
     def find(self, tokens: Tokens, min_confidence: float | None = None) -> TokenSpans:
         """Token spans. POS tags come from the model's own tagger if the tokens have none."""

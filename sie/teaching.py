@@ -49,20 +49,20 @@ def taught(
     `pupil` has learnt from `data` alone. Each of the two supplies the labels that the other lacks.
     """
     raw = Corpus.from_texts(chosen_passages(pupil, text, settings))
-    teacher, split = teacher.using(threads=settings.threads), pupil.tokeniser.split(raw)
-    log.info(f"The teacher is labelling {len(split.split):,} tokens.")
+    teacher, passages = teacher.using(threads=settings.threads), pupil.tokeniser.split(raw)
+    log.info(f"The teacher is labelling {len(passages.tokenised):,} tokens.")
     given = [data.spans.with_confidence()]
-    found = [replace(split, spans=teacher.annotate(raw, SOFT_FLOOR).spans).token_spans()]
+    found = [replace(passages, spans=teacher.annotate(raw, SOFT_FLOOR).spans).token_spans()]
     if lacking := sorted(set(pupil.labels) - set(teacher.labels)):
         log.warning(f"The teacher lacks {', '.join(lacking)}, so only the annotations teach that.")
-        found.append(_only(pupil.find(split.split, SOFT_FLOOR), lacking))
+        found.append(_only(pupil.find(passages.tokenised, SOFT_FLOOR), lacking))
     if extra := sorted(set(teacher.labels) - set(pupil.labels)):
         log.warning(f"The annotations lack {', '.join(extra)}, so only the teacher teaches that.")
         given.append(_only(teacher.find(data.tokens, SOFT_FLOOR), extra))
     spans = TokenSpans.concatenate([_surest(given), _surest(found)], (0, len(data.tokens)))
-    sizes = [len(tokens.sentences) - 1 for tokens in (data.tokens, split.split)]
+    sizes = [len(tokens.sentences) - 1 for tokens in (data.tokens, passages.tokenised)]
     weights = np.repeat(np.array([DATA_WEIGHT, 1], np.float32), sizes)
-    tokens = Tokens.concatenate([data.tokens, split.split])
+    tokens = Tokens.concatenate([data.tokens, passages.tokenised])
     return data._replace(tokens=tokens, spans=spans, weights=weights)
 
 
@@ -104,7 +104,7 @@ def chosen_passages(pupil: Model, text: Iterable[Corpus], settings: Settings) ->
 
 def _passages(tagged: Corpus, size: int) -> list[tuple[str, int, float]]:
     """Each passage's text, its tokens, and the mistakes a token that are expected in it."""
-    tokens = tagged.split
+    tokens = tagged.tokenised
     starts, documents = tokens.sentences[:-1], tokens.sentences[tokens.documents]
     starts = starts[starts < len(tokens)]
     home = documents[row_of(documents, starts)]

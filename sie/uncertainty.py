@@ -54,7 +54,7 @@ def doubt_of(tagged: Corpus) -> Array:
     """
     spans = tagged.spans
     total = np.bincount(row_of(tagged.offsets, spans.start), mistakes_of(spans), len(tagged))
-    lengths = np.diff(tagged.split.sentences[tagged.split.documents])
+    lengths = np.diff(tagged.tokenised.sentences[tagged.tokenised.documents])
     return np.where(lengths > 0, total / np.sqrt(np.maximum(lengths, 1)), -1)
 
 

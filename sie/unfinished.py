@@ -86,7 +86,7 @@ class _Rows:
         if self.unit == "documents":
             return _Rows(self._corpus.take_documents(np.flatnonzero(chosen))), chosen.nonzero()[0]
         row = row_of(self.edges[:-1], self._corpus.sentence_offsets()[:-1])
-        numbers = np.flatnonzero(chosen[row] & (np.diff(self._corpus.split.sentences) > 0))
+        numbers = np.flatnonzero(chosen[row] & (np.diff(self._corpus.tokenised.sentences) > 0))
         return _Rows(self._corpus.take_sentences(numbers)), row[numbers]
 
     def marked(self, corpus: Corpus, chances: Array, label: str) -> Corpus:
@@ -101,7 +101,7 @@ class _Rows:
 
         Names recur nearby, so folds are blocks if the rows in question lie `apart` from those.
         """
-        corpus, size = self._split, len(self._split.split)
+        corpus, size = self._split, len(self._split.tokenised)
         spans, offsets = corpus.in_tokens(corpus.spans), corpus.token_start.searchsorted(self.edges)
         own, lengths = spans if label == ANY else unknown.of_label(spans, label), np.diff(offsets)
         positive, known = covered(own, size), np.repeat(teaches, lengths)
@@ -121,8 +121,8 @@ class _Rows:
         """How many different words lie outside entities in the rows of a mask."""
         corpus = self._split
         within = np.repeat(chosen, np.diff(corpus.token_start.searchsorted(self.edges)))
-        outside = ~covered(corpus.in_tokens(corpus.spans), len(corpus.split))
-        return len(np.unique(corpus.split.words.ids[within & outside]))
+        outside = ~covered(corpus.in_tokens(corpus.spans), len(corpus.tokenised))
+        return len(np.unique(corpus.tokenised.words.ids[within & outside]))
 
     @cached_property
     def _split(self) -> Corpus:
@@ -131,7 +131,7 @@ class _Rows:
     @cached_property
     def _types(self) -> tuple[Array, list[Array]]:
         """Each token's type: its word, and whether it opens a sentence. Each type's classes."""
-        tokens = self._split.split
+        tokens = self._split.tokenised
         keys, types = spelling(tokens.words.vocabulary), 2 * tokens.words.ids.astype(np.int64)
         types[tokens.sentences[:-1][np.diff(tokens.sentences) > 0]] += 1
         word, opens = np.divmod(np.arange(2 * len(keys)), 2)

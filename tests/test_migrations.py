@@ -61,7 +61,7 @@ def test_format_1_rules_split_as_they_did_and_are_hashed_when_saved_again(monkey
     new = to_bytes(from_bytes(old, "file"))
     assert not readable(new)
     text = "Vrondek 欧阳娜娜 an Ørvanian Quillby Zyxqa. Bo Zyxqa. Kwélt"
-    tokens = from_bytes(new, "file").tokeniser.split(sie.Corpus.from_texts([text])).split
+    tokens = from_bytes(new, "file").tokeniser.split(sie.Corpus.from_texts([text])).tokenised
     words = "Vrondek 欧阳娜娜 an Ørvania n Quillby Zyxqa . Bo Zyxqa . Kwélt"
     assert tokens.words.strings() == words.split()
     assert tokens.sentences.tolist() == [0, 5, 11, 12]

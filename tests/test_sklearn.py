@@ -16,10 +16,10 @@ from sie.sklearn import EntityTagger
 
 def lists(path, scheme="iob2"):
     corpus = sie.read(path)
-    spans, sentences = corpus.token_spans(), corpus.split.sentences
+    spans, sentences = corpus.token_spans(), corpus.tokenised.sentences
     names = schemes.tag_names(spans.labels, scheme)
     columns = (
-        corpus.split.words.strings(),
+        corpus.tokenised.words.strings(),
         [names[i] for i in schemes.encode(spans, sentences, scheme)],
     )
     return [[column[a:b] for a, b in pairwise(sentences)] for column in columns]

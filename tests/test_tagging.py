@@ -53,9 +53,9 @@ def test_pieces_meet_between_sentences(model, texts, monkeypatch):
     monkeypatch.setattr(pieces, "LONGEST", 2000)
     joined = pieces.in_pieces(model.tokeniser.split, corpus)
     assert joined.token_start.tolist() == whole.token_start.tolist()
-    assert joined.split.words.strings() == whole.split.words.strings()
-    assert joined.split.sentences.tolist() == whole.split.sentences.tolist()
-    assert joined.split.documents.tolist() == whole.split.documents.tolist()
+    assert joined.tokenised.words.strings() == whole.tokenised.words.strings()
+    assert joined.tokenised.sentences.tolist() == whole.tokenised.sentences.tolist()
+    assert joined.tokenised.documents.tolist() == whole.tokenised.documents.tolist()
 
 
 def test_reading_waits_for_a_slow_writer(model):

@@ -207,7 +207,7 @@ def test_a_raw_file_leaves_the_others_their_tokens_and_tags(tmp_path):
     rows = "".join(f"{name} NNP B-PER\nran-off VBD O\n\n" for name in NAMES["PER"])
     (tmp_path / "a.conll").write_text(rows)
     save(tmp_path / "b.jsonl", [{"text": "Zed ran-off", "entities": [[0, 3, "PER"]]}])
-    assert gather(tmp_path).split.words.strings()[-4:] == ["Filo", "ran-off", "Zed", "ran-off"]
+    assert gather(tmp_path).tokenised.words.strings()[-4:] == ["Filo", "ran-off", "Zed", "ran-off"]
     assert sorted(sie.train(tmp_path, engine="svm").pos_tagger.tags) == ["NNP", "VBD"]
 
 
@@ -223,7 +223,9 @@ def test_a_raw_file_leaves_the_others_their_tokens_and_tags(tmp_path):
 )
 def test_nothing_is_unknown_in_a_finished_corpus(name, corpora):
     whole = sie.read(corpora / name, encoding="latin-1" if "2002" in name else None)
-    tokens = replace(whole.split, documents=np.arange(len(whole.split.sentences)), marked=True)
+    tokens = replace(
+        whole.tokenised, documents=np.arange(len(whole.tokenised.sentences)), marked=True
+    )
     rows = sie.Corpus.from_tokens(tokens, whole.token_spans())
     assert gather(whole) is whole
     for size in (10, 200, len(rows)):

@@ -131,14 +131,14 @@ class Corpus:
             whole.unknown = CharSpans.concatenate([part.unknown for part in parts], shifts)
             whole.rejected = CharSpans.concatenate([part.rejected for part in parts], shifts)
         if all(part.tokens is not None for part in parts):
-            whole.tokens = Tokens.concatenate([part.split for part in parts])
-            shift = np.repeat(shifts[:-1], [len(part.split) for part in parts])
+            whole.tokens = Tokens.concatenate([part.tokenised for part in parts])
+            shift = np.repeat(shifts[:-1], [len(part.tokenised) for part in parts])
             whole.token_start = np.concatenate([part.token_start for part in parts]) + shift
             whole.token_end = np.concatenate([part.token_end for part in parts]) + shift
         return whole
 
     @property
-    def split(self) -> Tokens:
+    def tokenised(self) -> Tokens:
         """The tokens of a corpus that is known to have them."""
         if self.tokens is None:
             raise TypeError("this corpus has not been split into tokens")
@@ -153,7 +153,7 @@ class Corpus:
 
     def sentence_offsets(self) -> Array:
         """The character at which each sentence begins, and then the text's end."""
-        return np.append(self.token_start, len(self.text))[self.split.sentences]
+        return np.append(self.token_start, len(self.text))[self.tokenised.sentences]
 
     def token_spans(self) -> TokenSpans:
         """The spans in tokens, for learning and for tags: none overlaps or leaves its sentence.
@@ -161,7 +161,7 @@ class Corpus:
         A span widens to the tokens it touches and stops at the end of its first sentence. Of
         overlapping spans the longest is kept. Scores use `spans`, which lose nothing.
         """
-        sentences = self.split.sentences
+        sentences = self.tokenised.sentences
         spans = self.in_tokens(self.spans)
         spans.end = np.minimum(spans.end, sentences[row_of(sentences, spans.start) + 1])
         return spans.without_overlaps()

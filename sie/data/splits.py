@@ -40,8 +40,8 @@ def stretch_starts(corpus: "Corpus", at_least: int, split: Splitter) -> Array:
     if len(corpus) >= at_least and _is_marked(corpus):
         return corpus.offsets[:-1]
     corpus = split(corpus) if corpus.tokens is None else corpus
-    first = corpus.split.sentences[corpus.split.groups(at_least)[1:-1]]
-    return np.append(0, corpus.token_start[first[first < len(corpus.split)]])
+    first = corpus.tokenised.sentences[corpus.tokenised.groups(at_least)[1:-1]]
+    return np.append(0, corpus.token_start[first[first < len(corpus.tokenised)]])
 
 
 def sentence_groups(tokens: "Tokens", at_least: int) -> Array:
@@ -82,7 +82,7 @@ class Units:
             corpus = split(corpus) if self._raw else corpus
             self._starts = corpus.sentence_offsets()
             original = _copied_texts(corpus, self._starts)
-            self.group = _groups(corpus.split.documents, False, runs, original)
+            self.group = _groups(corpus.tokenised.documents, False, runs, original)
         self._corpus, self.count = corpus, _count(self.group)
 
     def take(self, chosen: Array) -> "Corpus":

@@ -28,7 +28,7 @@ def corpus_of(documents):
 
 
 def content(corpus):
-    tokens = corpus.split
+    tokens = corpus.tokenised
     words = [corpus.text[a:b] for a, b in zip(corpus.token_start, corpus.token_end, strict=True)]
     assert words == tokens.words.strings()
     offsets = tokens.sentences.tolist(), tokens.documents.tolist()
@@ -52,7 +52,7 @@ def test_an_index_keeps_its_numbers_as_it_grows():
 @given(DOCUMENTS, st.sampled_from(list(schemes.SCHEMES)))
 def test_spans_survive_every_tagging_scheme(documents, scheme):
     corpus = corpus_of(documents)
-    spans, sentences = corpus.token_spans(), corpus.split.sentences
+    spans, sentences = corpus.token_spans(), corpus.tokenised.sentences
     names = schemes.tag_names(spans.labels, scheme)
     tags = [names[tag] for tag in schemes.encode(spans, sentences, scheme)]
     assert list(schemes.decode(Column.from_strings(tags), sentences)) == list(spans)
@@ -117,7 +117,7 @@ def test_token_spans_widen_to_tokens_and_keep_the_longest():
 
 @given(st.lists(st.integers(1, 4), min_size=5, max_size=12))
 def test_folds_keep_documents_whole(sizes):
-    tokens = corpus_of([[[(f"w{d}", "O")]] * size for d, size in enumerate(sizes)]).split
+    tokens = corpus_of([[[(f"w{d}", "O")]] * size for d, size in enumerate(sizes)]).tokenised
     folds = np.split(tokens.folds(5), tokens.documents[1:-1])
     assert all(len(set(fold)) == 1 for fold in folds)
     assert {fold[0] for fold in folds} == set(range(5))

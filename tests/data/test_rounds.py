@@ -43,7 +43,7 @@ def test_equal_ids_and_a_stock_phrase_within_a_file_stay(caplog):
 def test_sentences_stand_for_documents_where_none_are_marked(caplog):
     merged = merge([unmarked("A", "Ann ran", "Bob sat", "Cat hid"), unmarked("B", "Bob sat")])
     assert found(merged) == ["Ann/A", "Cat/A", "Bob/B"]
-    assert merged.split.words.strings() == ["Ann", "ran", "Cat", "hid", "Bob", "sat"]
+    assert merged.tokenised.words.strings() == ["Ann", "ran", "Cat", "hid", "Bob", "sat"]
     assert "1 sentence comes again" in caplog.text
 
 
@@ -54,7 +54,7 @@ def test_raw_text_replaces_its_tokenised_form():
 
 def test_a_file_that_is_wholly_replaced_leaves_the_later_tokens_alone():
     merged = merge([raw("A", "Ann ran."), unmarked("B", "Ann ran .")])
-    assert merged.split.words.strings() == ["Ann", "ran", "."]
+    assert merged.tokenised.words.strings() == ["Ann", "ran", "."]
 
 
 def test_one_corpus_is_returned_as_it_is():

@@ -18,7 +18,7 @@ def corpora(draw):
     sizes = draw(st.lists(st.integers(1, 4), min_size=1, max_size=4))
     texts = [" ".join(f"Go w{d}x{s} now." for s in range(size)) for d, size in enumerate(sizes)]
     corpus = Tokeniser().split(Corpus.from_texts(texts))
-    edges = corpus.split.sentences[corpus.split.documents].tolist()
+    edges = corpus.tokenised.sentences[corpus.tokenised.documents].tolist()
     for first, last in zip(edges, edges[1:], strict=False):
         for label in draw(st.sets(st.sampled_from([unknown.ANY, "LOC"]))):
             a, b = sorted(draw(st.integers(first, last - 1)) for _ in range(2))
@@ -36,7 +36,7 @@ def unknown_words(corpus):
 @given(corpora(), st.data())
 def test_parts_and_joins_keep_what_is_unknown(corpus, data):
     documents = data.draw(st.lists(st.integers(0, len(corpus) - 1)))
-    sentences = sorted(data.draw(st.sets(st.integers(0, len(corpus.split.sentences) - 2))))
+    sentences = sorted(data.draw(st.sets(st.integers(0, len(corpus.tokenised.sentences) - 2))))
     joined = Corpus.concatenate([corpus[1:], corpus[:1]])
     for part in corpus.take_documents(documents), corpus.take_sentences(sentences), joined:
         assert unknown_words(part) == {w for w in unknown_words(corpus) if w[0] in part.text}

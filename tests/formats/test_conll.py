@@ -52,7 +52,7 @@ def test_a_file_saved_another_way_gives_the_same_sentences_and_entities(text, fo
     ],
 )
 def test_middle_columns_are_named_by_what_they_hold(row, columns, save):
-    tokens = sie.read(save(f"{row}\n" * 3)).split
+    tokens = sie.read(save(f"{row}\n" * 3)).tokenised
     assert {name: column.strings()[0] for name, column in tokens.columns.items()} == columns
 
 
@@ -80,7 +80,7 @@ def test_a_bad_row_is_named_by_its_line(row, cause, found):
 
 
 def test_a_file_without_marks_is_one_unmarked_document(save):
-    tokens = sie.read(save(CLEAN)).split
+    tokens = sie.read(save(CLEAN)).tokenised
     assert (tokens.marked, tokens.documents.tolist()) == (False, [0, 2])
 
 
@@ -111,7 +111,7 @@ def test_each_scheme_is_written_by_its_name(scheme, tags, save, tmp_path):
 def test_bare_tokens_can_be_tagged_but_not_learnt_from(save):
     path = save("Ada\nleft\n\nNew York\nfell\n#\n", "a.conll")
     [batch] = formats.stream(path)
-    assert batch.split.words.strings() == ["Ada", "left", "New York", "fell", "#"]
+    assert batch.tokenised.words.strings() == ["Ada", "left", "New York", "fell", "#"]
     with pytest.raises(sie.SieError, match="a.conll:1: 'Ada' has no tag"):
         sie.read(path)
 
@@ -145,4 +145,9 @@ def test_pos_tags_are_read_beside_chunks(save):
 )
 def test_real_corpora_have_their_published_counts(name, counts, corpora):
     corpus = sie.read(corpora / name)
-    assert (len(corpus.split), len(corpus.spans), len(corpus), [*corpus.split.columns]) == counts
+    assert (
+        len(corpus.tokenised),
+        len(corpus.spans),
+        len(corpus),
+        [*corpus.tokenised.columns],
+    ) == counts

@@ -67,8 +67,8 @@ def test_formats_with_offsets_keep_every_text_and_span(format, corpus):
 @given(sentences())
 def test_formats_with_tags_keep_every_token_sentence_and_span(format, corpus):
     back = through(corpus, format, "out.spacy" if format == "spacy" else "out")
-    assert back.split.words.strings() == corpus.split.words.strings()
-    assert back.split.sentences.tolist() == corpus.split.sentences.tolist()
+    assert back.tokenised.words.strings() == corpus.tokenised.words.strings()
+    assert back.tokenised.sentences.tolist() == corpus.tokenised.sentences.tolist()
     assert (back.texts(), list(back.spans)) == (corpus.texts(), list(corpus.spans))
 
 

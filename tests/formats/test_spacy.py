@@ -43,8 +43,8 @@ def test_what_spacy_writes_is_read(tmp_path):
     assert corpus.texts() == [doc.text, ""]
     found = [(e.label, e.text) for e in entities_of(corpus)[0]]
     assert found == [("PERSON", "Ada\nMoss"), ("family", "Moss"), ("city", "Rome")]
-    assert corpus.split.sentences.tolist() == [0, 4, 6]
-    assert corpus.split.columns["pos"].strings() == ["NNP", "NNP", "VBD", ".", "NNP", "VBD"]
+    assert corpus.tokenised.sentences.tolist() == [0, 4, 6]
+    assert corpus.tokenised.columns["pos"].strings() == ["NNP", "NNP", "VBD", ".", "NNP", "VBD"]
 
 
 @pytest.mark.parametrize("size", [0, 30])

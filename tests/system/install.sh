@@ -36,7 +36,7 @@ megabytes=$(du --summarize --block-size=1000000 lean | cut -f1)
 echo "The lean install takes $megabytes MB."
 [ "$megabytes" -le 330 ]
 for model in wheel.sie "$checkout"/tests/stored/*.sie; do
-  echo 'Maria Lopez moved to Leeds in 2019.' | lean/bin/sie tag "$model" | grep '"entities"'
+  echo 'Maria Lopez moved to Leeds in 2019.' | lean/bin/sie tag --effort fast "$model" | grep '"entities"'
 done
 if lean/bin/sie train "$checkout/resources/demo/train.conll" --engine svm -o no.sie 2>refusal; then exit 1; fi
 tail -1 refusal | grep '^sie: error: .*not installed'

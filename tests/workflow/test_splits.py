@@ -128,7 +128,7 @@ def test_conll2003_is_read_with_its_columns(tmp_path, monkeypatch, corpus, name,
         (tmp_path / f"resources/{corpus}/{name}.{split}").write_text("\n".join(rows), encoding)
     read = read_split(default_plan().conversion(corpus, "test"))
     assert [read.text[start:end] for start, end, _ in read.spans] == [place]
-    assert set(read.split.columns) == {"pos", "chunk", *["lemma"] * (name == "deu")}
+    assert set(read.tokenised.columns) == {"pos", "chunk", *["lemma"] * (name == "deu")}
 
 
 def test_tern_is_read_from_folders_of_inline_timex2(tmp_path, monkeypatch):

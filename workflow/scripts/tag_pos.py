@@ -12,7 +12,10 @@ def main(job: Job) -> None:
         tokens = pos.with_tags(prepared.examples.tokens, None)
         prepared.examples = prepared.examples._replace(tokens=tokens)
     elif hasattr(job.input, "tagger"):
-        tagger, source = pos.PosTagger.load(job.input.tagger), Corpus.load(job.input.source).split
+        tagger, source = (
+            pos.PosTagger.load(job.input.tagger),
+            Corpus.load(job.input.source).tokenised,
+        )
         prepared = prepared.with_pos(source, seed, job.threads, tagger)
     else:
         prepared = prepared.with_pos(None, seed, job.threads)

@@ -10,7 +10,7 @@ def main(job: Job) -> None:
     if hasattr(job.input, "dev"):
         keywords["dev"] = Corpus.load(job.input.dev)
     if hasattr(job.input, "source"):
-        keywords["pos_corpus"] = Corpus.load(job.input.source).split
+        keywords["pos_corpus"] = Corpus.load(job.input.source).tokenised
     keywords["encodings"] = getattr(job.input, "encodings", ())
     if job.settings["without_pos"] and corpus.tokens is not None:
         corpus.tokens.columns.pop("pos", None)

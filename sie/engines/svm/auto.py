@@ -57,8 +57,8 @@ def choose_epsilon(
         gold.append(own.token_spans())
         for epsilon, parts in found.items():
             settings = Settings("svm", seed, 1, metric, epsilon, options=asdict(options))
-            engine = run_stages(Examples(rest.split, rest.token_spans()), settings)
-            parts.append(engine.find(own.split))
+            engine = run_stages(Examples(rest.tokenised, rest.token_spans()), settings)
+            parts.append(engine.find(own.tokenised))
     if not gold:  # Too little data to hold any out, so filter as little as is allowed.
         return Choice({min(epsilons): 0.0}, within)
     shifts = np.arange(len(gold)) * len(data.tokens)

@@ -198,7 +198,7 @@ class _Piece(NamedTuple):
 
 
 def render(corpus: Corpus, changes: Changes) -> _Piece:
-    tokens, chars = corpus.split, code_points(corpus.text)
+    tokens, chars = corpus.tokenised, code_points(corpus.text)
     start, end, spaces, own = _with_white_space(corpus, chars)
     words = Column.from_slices(chars, start, end)
     runs = np.searchsorted(start, corpus.offsets)

@@ -28,7 +28,7 @@ def read(source: Source) -> Iterator[Corpus]:
 
 
 def read_pos(source: Source) -> Tokens:
-    return next(_Reader(source, pos=True).batches()).split
+    return next(_Reader(source, pos=True).batches()).tokenised
 
 
 class _Reader:

@@ -16,7 +16,7 @@ _CLEANED = "Changed {} tokens or tags that are empty or hold a tab or line break
 
 
 def render(corpus: Corpus, changes: Changes, scheme: str = "iob2") -> bytes:
-    tokens = corpus.split
+    tokens = corpus.tokenised
     columns = [tokens.words, *(tokens.columns[name] for name in EXTRAS if name in tokens.columns)]
     parts: list[Strings | bytes] = []
     for column in columns:

@@ -14,7 +14,7 @@ from sie.text.tokeniser import Tokeniser
 def with_tokens(corpus: Corpus, tokeniser: Tokeniser | None = None) -> Corpus:
     """Splits as a model trained on the corpus would, and then wherever a span ends in a token."""
     corpus = (tokeniser or Tokeniser.learn(corpus)).split(corpus, annotated=True)
-    tokens, edges = corpus.split, np.union1d(corpus.spans.start, corpus.spans.end)
+    tokens, edges = corpus.tokenised, np.union1d(corpus.spans.start, corpus.spans.end)
     if not len(tokens):
         return corpus
     token = row_of(corpus.token_start, edges)

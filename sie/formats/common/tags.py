@@ -138,4 +138,4 @@ def tags_of(corpus: Corpus, scheme: str, changes: Changes) -> tuple[list[str], A
         changes[_DROPPED] += len(given) - len(spans)
         changes[_MOVED] += len(set(corpus.with_token_spans(spans).spans) - set(given))
     names = schemes.tag_names(spans.labels, scheme)
-    return names, schemes.encode(spans, corpus.split.sentences, scheme)
+    return names, schemes.encode(spans, corpus.tokenised.sentences, scheme)

@@ -11,7 +11,7 @@ from sie.kernels.arrays import row_numbers
 
 def render(corpus: Corpus, changes: Changes) -> bytes:
     """Tags are IOB2 strings. A document of several sentences numbers them after its id."""
-    tokens = corpus.split
+    tokens = corpus.tokenised
     names, tags = tags_of(corpus, "iob2", changes)
     document = row_numbers(tokens.documents)
     part = rows(b"-", numbers(np.arange(len(document)) - tokens.documents[document] + 1))

@@ -10,13 +10,13 @@ from sie.formats.common.strings import array, column, listed, numbers, rows
 def render(corpus: Corpus, changes: Changes) -> bytes:
     """With tokens, since Prodigy refuses a span that its own tokens would not fit."""
     fields, spans = Fields(corpus), corpus.spans
-    runs = corpus.split.sentences[corpus.split.documents]
+    runs = corpus.tokenised.sentences[corpus.tokenised.documents]
     shift, first = (np.repeat(at[:-1], np.diff(runs)) for at in (corpus.offsets, runs))
     spaced = np.append(corpus.token_start[1:], 0)[: len(shift)] > corpus.token_end
     spaced[runs[1:][np.diff(runs) > 0] - 1] = False
     tokens = array(
         runs,
-        *(b'{"text": "', column(corpus.split.words), b'", "start": '),
+        *(b'{"text": "', column(corpus.tokenised.words), b'", "start": '),
         *(numbers(corpus.token_start - shift), b', "end": ', numbers(corpus.token_end - shift)),
         *(b', "id": ', numbers(np.arange(len(first)) - first), b', "ws": '),
         *(listed(["false", "true"]).take(spaced.astype(np.int64)), b"}"),

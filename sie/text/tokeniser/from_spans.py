@@ -66,7 +66,7 @@ def _affixes(corpus: Corpus, edges: Array, step: int) -> dict[str, int]:
     token, edges = _within_tokens(corpus, edges)
     if not len(edges):
         return {}
-    column = corpus.split.words
+    column = corpus.tokenised.words
     words = [f"{word[::step]} " for word in column.vocabulary.strings]
     cuts = abs(edges - (corpus.token_start if step == FORWARDS else corpus.token_end)[token])
     needs = Counter(zip([words[i] for i in column.ids[token]], cuts.tolist(), strict=True))

@@ -39,10 +39,10 @@ def in_pieces(
     parts = list(each(annotated, pairwise(edges)))
     whole = corpus.with_spans(CharSpans.concatenate([part.spans for part in parts], edges))
     if keep_tokens:
-        shift = np.repeat(edges[:-1], [len(part.split) for part in parts])
+        shift = np.repeat(edges[:-1], [len(part.tokenised) for part in parts])
         whole.token_start = np.concatenate([part.token_start for part in parts]) + shift
         whole.token_end = np.concatenate([part.token_end for part in parts]) + shift
-        whole.tokens = tokens = Tokens.concatenate([part.split for part in parts])
+        whole.tokens = tokens = Tokens.concatenate([part.tokenised for part in parts])
         tokens.documents = np.searchsorted(whole.token_start[tokens.sentences[:-1]], corpus.offsets)
     return whole
 

@@ -49,7 +49,7 @@ def nonsense(count, seed=0):
 @pytest.fixture(scope="module")
 def splits(demo):
     corpora = (sie.read(demo / f"{split}.conll") for split in ("train", "test"))
-    return [Examples(corpus.split, corpus.token_spans()) for corpus in corpora]
+    return [Examples(corpus.tokenised, corpus.token_spans()) for corpus in corpora]
 
 
 def test_the_defaults_tag_raw_text_and_survive_saving(demo, tmp_path):

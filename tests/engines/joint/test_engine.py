@@ -20,8 +20,8 @@ def corpus_of(rows):
 
 def share_kept(model, corpus):
     engine = model.engine
-    reading = engine.extractor.read(corpus.split, engine.index.find)
-    return len(engine.screen.kept(reading, engine.extractor.screen_shifts)) / len(corpus.split)
+    reading = engine.extractor.read(corpus.tokenised, engine.index.find)
+    return len(engine.screen.kept(reading, engine.extractor.screen_shifts)) / len(corpus.tokenised)
 
 
 @pytest.fixture(scope="module")

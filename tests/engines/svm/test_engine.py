@@ -58,7 +58,7 @@ def test_a_sentence_gets_the_same_tags_in_any_batch(model, sentences):
 
 
 def test_a_sentence_of_100_000_tokens_is_tagged_to_its_end(model, test_set):
-    words = test_set.split.words.strings() * 100
+    words = test_set.tokenised.words.strings() * 100
     assert model.find(Tokens.from_lists([words])).end[-1] > len(words) - 100 > 100_000
 
 

@@ -76,7 +76,7 @@ def test_auto_takes_the_largest_epsilon_near_the_best():
 
 def test_auto_avoids_an_epsilon_that_costs_accuracy(demo):
     corpus = sie.read(demo / "train.conll")
-    data = Examples(corpus.split, corpus.token_spans())
+    data = Examples(corpus.tokenised, corpus.token_spans())
     choice = choose_epsilon(data, count_words(data, folds=2), "ic", [0.9, 0.001], 0.5, Options())
     assert choice.epsilon == 0.001
     assert choice.f1[0.9] < choice.f1[0.001] < 90
@@ -91,7 +91,7 @@ def test_auto_filters_least_where_nothing_can_be_held_out():
 @pytest.mark.parametrize("metric", ["or", "cc"])
 def test_the_filter_removes_most_of_jnlpba_and_few_test_boundaries(corpora, metric):
     read = [sie.read(corpora / f"jnlpba/Genia4ER{name}2.iob2") for name in ("task", "eval")]
-    train, test = (Examples(corpus.split, corpus.token_spans()) for corpus in read)
+    train, test = (Examples(corpus.tokenised, corpus.token_spans()) for corpus in read)
     counts = count_words(train)
     lists = choose_stop_lists(counts, metric, 0.025)
     on_train, on_test = filter_new(train, counts, lists), filter_new(test, counts, lists)

@@ -19,8 +19,8 @@ TEXTS = st.one_of(st.text(max_size=30), st.lists(st.sampled_from(BITS), max_size
 
 
 def sentences_of(corpus):
-    words = corpus.split.words.strings()
-    return [" ".join(words[a:b]) for a, b in pairwise(corpus.split.sentences)]
+    words = corpus.tokenised.words.strings()
+    return [" ".join(words[a:b]) for a, b in pairwise(corpus.tokenised.sentences)]
 
 
 def split(text, tokeniser=None):
@@ -88,18 +88,18 @@ def test_sentences_end_where_a_reader_would_end_them(sentences):
 def test_tokens_are_slices_that_cover_what_is_visible(tokenisers, texts, which):
     corpus = tokenisers[which].split(Corpus.from_texts(texts))
     edges = list(zip(corpus.token_start.tolist(), corpus.token_end.tolist(), strict=True))
-    assert [corpus.text[a:b] for a, b in edges] == corpus.split.words.strings()
+    assert [corpus.text[a:b] for a, b in edges] == corpus.tokenised.words.strings()
     assert all(a < b and not any(map(str.isspace, corpus.text[a:b])) for a, b in edges)
     for (_, a), (b, _) in pairwise([(0, 0), *edges, (len(corpus.text), 0)]):
         assert a <= b
         assert all(unicodedata.category(c)[0] in "ZC" for c in corpus.text[a:b])
-    assert (np.diff(corpus.split.sentences) > 0).all()
+    assert (np.diff(corpus.tokenised.sentences) > 0).all()
 
 
 @given(st.lists(TEXTS, max_size=4), st.integers(0, 2))
 def test_a_document_is_split_alike_in_any_batch(tokenisers, texts, which):
     corpus = tokenisers[which].split(Corpus.from_texts(texts))
-    together = [sentences_of(corpus)[a:b] for a, b in pairwise(corpus.split.documents)]
+    together = [sentences_of(corpus)[a:b] for a, b in pairwise(corpus.tokenised.documents)]
     assert together == [split(text, tokenisers[which]) for text in texts]
 
 
@@ -187,8 +187,8 @@ def test_no_sentence_ends_inside_a_gold_span():
 
 def test_the_demo_text_is_split_into_the_demo_tokens(demo):
     tokeniser = Tokeniser.learn(sie.read(demo / "train.conll"))
-    found = tokeniser.split(sie.read(demo / "test.jsonl")).split.words.strings()
-    assert found == sie.read(demo / "test.conll").split.words.strings()
+    found = tokeniser.split(sie.read(demo / "test.jsonl")).tokenised.words.strings()
+    assert found == sie.read(demo / "test.conll").tokenised.words.strings()
 
 
 def test_stored_tables_of_the_wrong_size_are_refused():
@@ -204,7 +204,7 @@ def test_spans_inside_one_long_token_take_room_in_step_with_its_length(spans):
     learnt = Tokeniser.learn(corpus)  # Compiling is not to be counted.
     learnt.split(corpus)
     tracemalloc.start()
-    words = Tokeniser.learn(corpus).split(corpus).split.words.strings()
+    words = Tokeniser.learn(corpus).split(corpus).tokenised.words.strings()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(words) > 1 and ["".join(words)] == corpus.texts()
