@@ -45,7 +45,7 @@ class Cache:
 
     def put(self, key: str, data: bytes) -> None:
         """A run that is larger than the cap keeps its first entries, and does not evict them."""
-        self._grown = True
+        self._grown = self.cap > 0  # Turned off for one run, it keeps what the others left.
         if self._used + _CHECK_SIZE + len(data) <= self.cap:
             self._used += _CHECK_SIZE + len(data)
             with suppress(OSError):

@@ -42,7 +42,7 @@ def model(train):
 def test_it_is_the_default_and_beats_looking_names_up(model, train, held_out):
     looked_up = sie.train(train, engine="baseline").evaluate(held_out).micro.f1
     assert model.about["settings"]["engine"] == "joint"
-    assert model.evaluate(held_out).micro.f1 > max(looked_up + 20, 80)
+    assert model.evaluate(held_out).micro.f1 > max(looked_up + 20, 90)
 
 
 def test_the_model_depends_on_the_seed_and_not_on_the_threads(train):

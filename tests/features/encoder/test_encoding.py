@@ -108,6 +108,14 @@ def test_the_cache_stays_under_its_cap_and_keeps_the_latest(
     assert not encoded and (cache / "notes.txt").exists()
 
 
+def test_turning_the_cache_off_for_a_run_does_not_empty_it(encoder, tokens, cache, monkeypatch):
+    vectors_of(encoder, tokens, 1)
+    before = sorted(cache.iterdir())
+    monkeypatch.setenv("SIE_CACHE_GB", "0")
+    vectors_of(encoder, Tokens.from_lists([["new"]]), 1)
+    assert sorted(cache.iterdir()) == before
+
+
 def test_a_cache_that_is_off_or_cannot_be_written_is_no_error(encoder, tokens, cache, monkeypatch):
     monkeypatch.setenv("SIE_CACHE_GB", "0")
     uncached = vectors_of(encoder, tokens, 1)
