@@ -13,6 +13,15 @@ def test_steps_cover_the_items_in_order():
     assert np.concatenate(list(in_steps(np.arange(9999)))).tolist() == list(range(9999))
 
 
+@pytest.fixture
+def interruptible():
+    """A test run in the background starts with Ctrl-C ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("threads", [1, 3])
 def test_ctrl_c_stops_training_at_the_next_step(demo, monkeypatch, threads):
     steps, learn_runs, once = [], learner.learn_runs, threading.Lock()

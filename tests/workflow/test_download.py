@@ -101,5 +101,5 @@ def test_a_wrong_copy_of_the_users_is_refused_and_kept(file, tmp_path):
 
 
 def test_the_catalogue_splits_wikiwars_by_article():
-    splits = [file.tokenised for file in catalogue.files("wikiwars")]
+    splits = [file.split for file in catalogue.files("wikiwars")]
     assert [splits.count(split) for split in ("train", "dev", "test")] == [14, 3, 5]
