@@ -59,7 +59,7 @@ def taught(
     if extra := sorted(set(teacher.labels) - set(pupil.labels)):
         log.warning(f"The annotations lack {', '.join(extra)}, so only the teacher teaches that.")
         given.append(_only(teacher.find(data.tokens, SOFT_FLOOR), extra))
-    spans = TokenSpans.concatenate([_surest(given), _surest(found)], (0, len(data.tokens)))
+    spans = TokenSpans.concatenate([*map(TokenSpans.surest, (given, found))], (0, len(data.tokens)))
     sizes = [len(tokens.sentences) - 1 for tokens in (data.tokens, passages.tokenised)]
     weights = np.repeat(np.array([DATA_WEIGHT, 1], np.float32), sizes)
     tokens = Tokens.concatenate([data.tokens, passages.tokenised])
@@ -124,8 +124,3 @@ def _uniform(text: str, seed: int) -> float:
 
 def _only(spans: TokenSpans, labels: Sequence[str]) -> TokenSpans:
     return spans.take(np.isin(spans.labels, labels)[spans.label])
-
-
-def _surest(parts: Sequence[TokenSpans]) -> TokenSpans:
-    spans = TokenSpans.concatenate(parts, [0] * len(parts)).sorted()
-    return spans.without_overlaps(spans.confidence)

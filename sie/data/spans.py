@@ -64,6 +64,12 @@ class Spans:
             np.concatenate(scores) if scores and sum(map(len, scores)) == len(shift) else None,
         )
 
+    @classmethod
+    def surest(cls, parts: Sequence[Self]) -> Self:
+        """The spans of several models on one text. Of two that overlap, the surer stays."""
+        spans = cls.concatenate(parts, [0] * len(parts)).sorted()
+        return spans.without_overlaps(spans.confidence)
+
     def take(self, which: Array | slice) -> Self:
         confidence = None if self.confidence is None else self.confidence[which]
         columns = self.start[which], self.end[which], self.label[which]

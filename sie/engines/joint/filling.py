@@ -56,8 +56,7 @@ def filled(data: Examples, settings: Settings) -> Examples:
             if len((source := current.of_sentences(task.source)).spans):
                 model = fit(source, settings).engine
                 found.append(_guessed(data, stretches, task, model))
-        spans = TokenSpans.concatenate(found, [0] * len(found)).relabelled(labels).sorted()
-        current = current._replace(spans=spans.without_overlaps(spans.confidence))
+        current = current._replace(spans=TokenSpans.surest(found).relabelled(labels))
     return current
 
 

@@ -22,16 +22,6 @@ from sie.support import store
 
 
 @pytest.fixture(scope="module")
-def train(demo):
-    return sie.read(demo / "train.conll")
-
-
-@pytest.fixture(scope="module")
-def held_out(demo):
-    return sie.read(demo / "test.conll")
-
-
-@pytest.fixture(scope="module")
 def model(train, tiny_encoder):
     """With a threshold that parts the text, which random weights would not earn."""
     model = sie.train(train, encoder=tiny_encoder, threads=1)

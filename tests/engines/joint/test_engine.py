@@ -25,16 +25,6 @@ def share_kept(model, corpus):
 
 
 @pytest.fixture(scope="module")
-def train(demo):
-    return sie.read(demo / "train.conll")
-
-
-@pytest.fixture(scope="module")
-def held_out(demo):
-    return sie.read(demo / "test.conll")
-
-
-@pytest.fixture(scope="module")
 def model(train):
     return sie.train(train)
 

@@ -46,8 +46,7 @@ def excerpt(tokens: Tokens, at: Array) -> Tokens:
 def joined(fast: TokenSpans, full: TokenSpans, mask: Array) -> TokenSpans:
     """The `full` spans where the encoder read, and the `fast` ones elsewhere."""
     parts = [fast.take(~touching(fast, mask)), full.take(touching(full, mask))]
-    spans = TokenSpans.concatenate(parts, (0, 0)).relabelled(fast.labels).sorted()
-    return spans.without_overlaps(spans.confidence)
+    return TokenSpans.surest(parts).relabelled(fast.labels)
 
 
 def threshold(

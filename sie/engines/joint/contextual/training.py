@@ -21,7 +21,7 @@ from sie.engines.joint.options import Options
 from sie.engines.joint.training import NEITHER, Fitted, Problem
 from sie.features.encoder.encoding import vectors_of
 from sie.features.encoder.loading import load_encoder
-from sie.kernels.arrays import ranges
+from sie.kernels.arrays import ranges, row_of
 from sie.kernels.jit import Array
 from sie.scoring import score_spans
 from sie.settings import Settings
@@ -94,7 +94,7 @@ def fit(
     gold, random = training.hard(data.spans), np.random.default_rng(settings.seed)
     problem = training.posed(data, extractor, replace(settings, filter="none"), options, random)
     scaling, streams, runs = Scaling.of(vectors), random.spawn(3), problem.instances.runs
-    span_half = problem.half[np.searchsorted(runs, gold.start, "right") - 1]
+    span_half = problem.half[row_of(runs, gold.start)]
     advance = progress.counter("Training on the encoder's vectors", 2 * len(problem.half))
 
     def work(held_out: int) -> _Learnt:
