@@ -102,7 +102,7 @@ def test_another_encoding_must_be_named(encoding, line, found):
 @pytest.mark.parametrize(
     ("content", "options", "cause"),
     [
-        (gzip.compress(b"a O\n" * 99)[:-9], {}, "Damaged gzip"),
+        (gzip.compress(b"a O\n" * 99, mtime=0)[:-9], {}, "Damaged gzip"),
         ("a O\n", {"encoding": "hex"}, "--encoding hex is unknown"),
         ("a O\n", {"format": "docx"}, "--from docx is not possible"),
         ("Just some prose.\n", {}, "no annotations"),
