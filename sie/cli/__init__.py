@@ -11,8 +11,9 @@ from typing import Annotated, NoReturn
 import typer
 
 from sie import __version__
-from sie.cli import collector, commands
+from sie.cli import collector, commands, scoring, tagging
 from sie.cli.messages import messages
+from sie.cli.options import with_groups
 from sie.errors import SieError
 
 app = typer.Typer(
@@ -48,8 +49,17 @@ def _compile() -> None:
     logging.getLogger(__name__).info("Compiled. Training and tagging now start at once.")
 
 
-for _command in commands.ALL:
-    app.command()(_command)
+for _command in (
+    commands.train,
+    tagging.tag,
+    scoring.score,
+    scoring.evaluate,
+    scoring.cv,
+    commands.convert,
+    commands.inspect,
+    commands.init,
+):
+    app.command()(with_groups(_command))
 app.command("compile")(_compile)
 app.command(
     add_help_option=False,
