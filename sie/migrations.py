@@ -28,6 +28,7 @@ def _hash_tokeniser_rules(model: store.State) -> None:
         store.require(all(0 < cut <= len(affix) for affix, cut in rules[name].items()))
         rules[name] = Lexicon.of(rules[name], backwards=name == "endings").state()
     rules["words"] = word_roles(*(rules.pop(name) for name in lists)).state()
+    rules["literal"] = True
 
 
 def _rename_shared_weights(model: store.State) -> None:

@@ -136,6 +136,7 @@ class Model:
     def find(self, tokens: Tokens, min_confidence: float | None = None) -> TokenSpans:
         """Token spans. POS tags come from the model's own tagger if the tokens have none."""
         min_confidence = inputs.confidence(min_confidence)
+        tokens = self.tokeniser.normalised(tokens)
         if self.pos_tagger is not None and "pos" in self.engine.columns:
             pos = self.pos_tagger.column(tokens)
             tokens = replace(tokens, columns={**tokens.columns, "pos": pos})

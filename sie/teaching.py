@@ -62,7 +62,7 @@ def taught(
     spans = TokenSpans.concatenate([*map(TokenSpans.surest, (given, found))], (0, len(data.tokens)))
     sizes = [len(tokens.sentences) - 1 for tokens in (data.tokens, passages.tokenised)]
     weights = np.repeat(np.array([DATA_WEIGHT, 1], np.float32), sizes)
-    tokens = Tokens.concatenate([data.tokens, passages.tokenised])
+    tokens = Tokens.concatenate([data.tokens, pupil.tokeniser.normalised(passages.tokenised)])
     return data._replace(tokens=tokens, spans=spans, weights=weights)
 
 

@@ -194,7 +194,7 @@ def examples_of(corpus: Corpus, tokeniser: Tokeniser, partial: bool = False) -> 
     if set_aside := len(corpus.spans) - len(spans):
         log.warning(f"Set aside {set_aside:,} overlapping spans: the longest is kept for training.")
     used = tuple(spans.labels[label] for label in np.unique(spans.label))
-    examples = Examples(corpus.tokenised, spans.relabelled(used))
+    examples = Examples(tokeniser.normalised(corpus.tokenised), spans.relabelled(used))
     return _known(examples, corpus, partial) if len(corpus.unknown) else examples
 
 

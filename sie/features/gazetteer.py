@@ -21,6 +21,7 @@ from sie.kernels.jit import Array, inline, kernel
 from sie.kernels.matching import DEAD_END, NO_MATCH, Matches, longest_matches
 from sie.support import store
 from sie.support.files import PathLike
+from sie.text.normalising import normal
 
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 _LABEL_BITS = np.uint64(16)
@@ -86,7 +87,7 @@ class Gazetteer:
     def of(cls, names_by_label: Mapping[str, Sequence[str]]) -> "Gazetteer":
         labels = tuple(sorted(names_by_label))
         lists = [names_by_label[label] for label in labels]
-        names = list(chain.from_iterable(lists))
+        names = list(map(normal, chain.from_iterable(lists)))
         sums = _sums_of(code_points("".join(names)), offsets_of(list(map(len, names))))
         return cls._of_sums(sums, np.repeat(np.arange(len(labels)), list(map(len, lists))), labels)
 

@@ -16,6 +16,7 @@ from sie.kernels.hashing import KeyIndex
 from sie.kernels.jit import Array, float_kernel
 from sie.support import store
 from sie.support.files import PathLike
+from sie.text.normalising import normalised
 
 EPOCHS = 4
 MAX_TAGS = 500
@@ -80,6 +81,7 @@ class PosTagger:
 
     def accuracy(self, tokens: Tokens) -> float:
         """The percentage of tokens that get the tag of their POS column."""
+        tokens = normalised(tokens)
         return 100 * float(np.mean(self.tag(tokens).keys() == tokens.columns["pos"].keys()))
 
     def numbers(self, tokens: Tokens) -> Array:
@@ -141,6 +143,7 @@ class PosTagger:
 
 def train(tokens: Tokens, seed: int = 0) -> PosTagger:
     """Learns from the tokens' "pos" column."""
+    tokens = normalised(tokens)
     column, words = tokens.columns["pos"], tokens.words
     count = len(column.vocabulary)
     if not 0 < count <= MAX_TAGS:

@@ -11,6 +11,7 @@ from sie.kernels.arrays import ranges
 from sie.kernels.characters import KINDS, code_points, describe
 from sie.kernels.jit import Array
 from sie.support import store
+from sie.text.normalising import normal, normalised, unbroken
 from sie.text.tokeniser.rules import Rules
 from sie.text.tokeniser.sentences import Habits, find_sentences
 from sie.text.tokeniser.tables import HEADING, STARTER, Tables
@@ -49,6 +50,10 @@ class Tokeniser:
         documents = np.searchsorted(start[sentences[:-1]], corpus.offsets)
         tokens = Tokens(Column.from_slices(chars, start, end), sentences, documents)
         return replace(corpus, tokens=tokens, token_start=start, token_end=end)
+
+    def normalised(self, tokens: Tokens) -> Tokens:
+        """The tokens as the model's engine is to see them."""
+        return normalised(tokens, unbroken if self.tables.literal else normal)
 
     def _words(self, text: Text) -> Edges:
         tables, room = self.tables, Edges.room(len(text.chars))

@@ -70,6 +70,8 @@ class Rules:
     `headings`: words that are a sentence by themselves.
     `keep_dots`: an abbreviation's dot stays with it, unless it ends a sentence.
     `lower_case`: sentences begin in lower case too.
+    `literal`: the engine learnt its words as they were typed, as in format 1. It may know only
+    curly quotes or decomposed accents, and its hashes cannot tell, so those are left alone.
     """
 
     inside: Array = field(default_factory=_inside)
@@ -83,6 +85,7 @@ class Rules:
     headings: list[str] = field(default_factory=list)
     keep_dots: bool = False
     lower_case: bool = False
+    literal: bool = False
 
     def part_digits_from_letters(self) -> None:
         self.parted[DIGIT, LETTERS] = self.parted[LETTERS, DIGIT] = True

@@ -25,6 +25,7 @@ class Tables(NamedTuple):
     words: Lexicon
     keep_dots: bool
     lower_case: bool
+    literal: bool
 
     @classmethod
     def of(cls, rules: Rules) -> "Tables":
@@ -37,6 +38,7 @@ class Tables(NamedTuple):
             word_roles(rules.abbreviations, rules.openers, rules.starters, rules.headings),
             rules.keep_dots,
             rules.lower_case,
+            rules.literal,
         )
 
     def state(self) -> store.State:
@@ -58,6 +60,7 @@ class Tables(NamedTuple):
             Lexicon.restore(state["words"]),
             state["keep_dots"],
             state["lower_case"],
+            bool(state.get("literal")),
         )
 
 

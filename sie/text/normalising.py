@@ -1,0 +1,110 @@
+"""Gives one spelling to words that read alike, so that an engine meets them as the same word.
+
+Only what engines see is respelt. A corpus keeps the user's own text, tokens and offsets.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from sie.data.tokens import Tokens
+from sie.data.vocabulary import Column
+from sie.kernels.arrays import offsets_of, row_of
+from sie.kernels.characters import code_points, to_text
+from sie.kernels.codes import LAST_ASCII, NEWLINE
+
+_GENERAL_PUNCTUATION = "".join(map(chr, range(0x2000, 0x2070)))
+INVISIBLE = "\N{SOFT HYPHEN}\N{ARABIC LETTER MARK}\N{BYTE ORDER MARK}" + "".join(
+    character for character in _GENERAL_PUNCTUATION if unicodedata.category(character) == "Cf"
+)
+"""The format characters that belong to no script. Others, such as Arabic's number signs, show."""
+JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
+"""Invisible too, but part of the spelling in Persian, in Indic scripts and in emoji."""
+_FIRST_JOINING = "\N{ARABIC NUMBER SIGN}"
+_LAST_JOINING = "\N{GREEK LETTER SMALL CAPITAL GAMMA}"
+_FIRST_PICTOGRAPH = "\N{LEFTWARDS ARROW}"
+
+PLAIN_MARKS = {
+    **dict.fromkeys("“”„‟", '"'),
+    **dict.fromkeys("‘’‚‛", "'"),
+    **dict.fromkeys("\N{HYPHEN}\N{NON-BREAKING HYPHEN}", "-"),
+}
+_LIGATURES = {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆĲĳ"}
+_PLAIN = str.maketrans(PLAIN_MARKS | _LIGATURES)
+
+_INVISIBLES = re.compile(f"[{INVISIBLE}]+")
+_LINE_END = re.compile("[-\N{HYPHEN}\N{NON-BREAKING HYPHEN}\N{SOFT HYPHEN}][ \t\r]*\n[\\s>]*")
+_SUSPECT = re.compile(f"[\n{INVISIBLE}{''.join(map(chr, _PLAIN))}]")
+
+
+def normal(word: str) -> str:
+    """A word or a name as engines see it: unbroken, in NFC, with plain quotes and no ligatures."""
+    if word.isascii() and "\n" not in word:
+        return word
+    return _unbroken(plain(_LINE_END.sub("-\n", word))) or word
+
+
+def unbroken(word: str) -> str:
+    """`normal`, but what can be seen stays as it was typed."""
+    return _unbroken(_visible(_LINE_END.sub("-\n", word))) or word
+
+
+def plain(text: str) -> str:
+    """`normal` for any stretch of text. Its lines stay as they are, and nothing may be left."""
+    return unicodedata.normalize("NFC", _visible(text).translate(_PLAIN))
+
+
+def normalised(tokens: Tokens, respell: Callable[[str], str] = normal) -> Tokens:
+    """The tokens with their words and lemmas respelt, or `tokens` itself if none changes."""
+    words, columns = _respelt(tokens.words, respell), tokens.columns
+    if "lemma" in columns:
+        columns = {**columns, "lemma": _respelt(columns["lemma"], respell)}
+    elif words is tokens.words:
+        return tokens
+    return replace(tokens, words=words, columns=columns)
+
+
+def _respelt(column: Column, respell: Callable[[str], str]) -> Column:
+    """Each distinct word is looked at once, and only if it is more than a line of ASCII."""
+    chars, offsets = column.vocabulary.chars, column.vocabulary.offsets
+    text = to_text(chars)
+    if "\n" not in text and (
+        text.isascii() or (unicodedata.is_normalized("NFC", text) and not _SUSPECT.search(text))
+    ):
+        return column
+    odd = np.unique(row_of(offsets, np.flatnonzero((chars > LAST_ASCII) | (chars == NEWLINE))))
+    start, end = offsets[:-1].copy(), offsets[1:].copy()
+    words = [
+        respell(text[a:b]) for a, b in zip(start[odd].tolist(), end[odd].tolist(), strict=True)
+    ]
+    edges = len(chars) + offsets_of(list(map(len, words)))
+    start[odd], end[odd] = edges[:-1], edges[1:]
+    distinct = Column.from_slices(np.append(chars, code_points("".join(words))), start, end)
+    return Column(distinct.ids[column.ids], distinct.vocabulary)
+
+
+def _visible(text: str) -> str:
+    def needed(run: re.Match[str]) -> str:
+        before = text[max(run.start() - 1, 0) : run.start()]
+        joins = _FIRST_JOINING <= before < _LAST_JOINING or before >= _FIRST_PICTOGRAPH
+        is_needed = joins and before.lower() == before.upper()
+        return "".join(filter(JOINERS.__contains__, run[0])) if is_needed else ""
+
+    return _INVISIBLES.sub(needed, text)
+
+
+def _unbroken(word: str) -> str:
+    """Closes up "Brus-\\nsel". The hyphen stays in "Noord-\\nHolland" and "e-\\nmail"."""
+
+    def mended(hyphen: re.Match[str]) -> str:
+        before = word[max(hyphen.start() - 2, 0) : hyphen.start()]
+        pair = before[1:] + word[hyphen.end() : hyphen.end() + 1]
+        is_split = (
+            len(pair) == 2 and (before + pair).isalpha() and (pair.islower() or pair.isupper())
+        )
+        return "" if is_split else "-"
+
+    return _LINE_END.sub(mended, word)
