@@ -99,7 +99,7 @@ def _write_and_read(corpus: Corpus, path: Path, format: str) -> None:
     if library and not find_spec(library):
         return
     formats.write(corpus, path, format=format)
-    if format != "csv":  # A table of entities holds no text to read back.
+    if format not in ("csv", "html"):  # These are not for reading back.
         formats.read(path, format=format)
 
 

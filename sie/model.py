@@ -10,7 +10,7 @@ import numpy as np
 
 from sie.data import inputs, schemes
 from sie.data.corpus import Corpus
-from sie.data.entities import Entity, entities_of
+from sie.data.entities import Entity, Tagged, entities_of
 from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.engines import Engine, engine_module
@@ -74,22 +74,29 @@ class Model:
             return replace(self, engine=using(effort, threads))
         return self
 
-    def tag(self, text: str, *, effort: str | None = None) -> list[Entity]:
-        """The entities of one document. Here and below, `effort` is as for `using`."""
+    def tag(
+        self, text: str, *, min_confidence: float | None = None, effort: str | None = None
+    ) -> list[Entity]:
+        """The entities of one document. The keywords are as for `annotate` and `using`."""
         if not isinstance(text, str):
             if inputs.is_row_type(type(text)):
                 raise inputs.wrong("text", text, "Give one string, or use Model.tag_many.")
             raise inputs.wrong_text("text", text)
-        return entities_of(self.annotate(Corpus.from_texts([text]), effort=effort))[0]
+        found = self.annotate(Corpus.from_texts([text]), min_confidence, effort=effort)
+        return Tagged.of(entities_of(found)[0], text, found.spans.labels)
 
     def tag_many(
-        self, texts: Iterable[str], *, effort: str | None = None
+        self,
+        texts: Iterable[str],
+        *,
+        min_confidence: float | None = None,
+        effort: str | None = None,
     ) -> Iterator[list[Entity]]:
         """A list of entities a text, lazily: texts are read ahead in batches that grow."""
         inputs.check_texts(texts)
-        return self.using(effort)._tag_batches(texts)
+        return self.using(effort)._tag_batches(texts, inputs.confidence(min_confidence))
 
-    def _tag_batches(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
+    def _tag_batches(self, texts: Iterable[str], least: float | None) -> Iterator[list[Entity]]:
         batch: list[str] = []
         size, limit = 0, 1
         for number, text in enumerate(texts):
@@ -98,10 +105,10 @@ class Model:
             batch.append(text)
             size += len(text) + 1
             if size >= limit:
-                yield from entities_of(self.annotate(Corpus.from_texts(batch)))
+                yield from entities_of(self.annotate(Corpus.from_texts(batch), least))
                 batch, size, limit = [], 0, min(4 * size, BATCH_CHARACTERS)
         if batch:
-            yield from entities_of(self.annotate(Corpus.from_texts(batch)))
+            yield from entities_of(self.annotate(Corpus.from_texts(batch), least))
 
     def predict(
         self, sentences: Iterable[Sequence[str]], *, effort: str | None = None

@@ -116,3 +116,12 @@ def test_writing_to_a_descriptor_keeps_what_its_file_holds(tmp_path):
     with (tmp_path / "log").open("a") as log, writing(f"/dev/fd/{log.fileno()}") as file:
         file.write(b"later")
     assert (tmp_path / "log").read_text() == "earlier later"
+
+
+def test_tag_and_tag_many_take_a_minimum_confidence(model, demo):
+    text = " ".join(sie.read(demo / "test.jsonl").texts())
+    low, usual, high = (model.tag(text, min_confidence=least) for least in (0.05, None, 0.95))
+    assert len(low) > len(usual) > len(high) > 0
+    assert list(model.tag_many([text] * 3, min_confidence=0.95)) == [high] * 3
+    with pytest.raises(sie.SieError, match="min_confidence is 80"):
+        model.tag_many([text], min_confidence=80)

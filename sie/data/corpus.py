@@ -85,6 +85,11 @@ class Corpus:
     def __repr__(self) -> str:
         return f"<Corpus of {len(self)} documents and {len(self.spans)} entities>"
 
+    def _repr_html_(self) -> str | None:
+        from sie.data.entities import preview_of
+
+        return preview_of(self) if len(self) else None
+
     @classmethod
     def from_texts(cls, texts: Iterable[str], ids: Iterable[str | int] | None = None) -> "Corpus":
         inputs.check_texts(texts)

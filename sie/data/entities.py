@@ -8,6 +8,7 @@ import numpy as np
 
 from sie.data import inputs
 from sie.data.corpus import Corpus
+from sie.support import highlight
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,6 +22,44 @@ class Entity(NamedTuple):
     label: str
     text: str
     confidence: float | None = None
+
+
+class Tagged(list[Entity]):
+    """One text's entities, which a notebook shows highlighted in that text."""
+
+    __slots__ = ("_labels", "_text")
+    _labels: Sequence[str]
+    _text: str
+
+    @classmethod
+    def of(cls, entities: list[Entity], text: str, labels: Sequence[str]) -> "Tagged":
+        """Keeps only so much text as is shown, and a character to tell that there is more."""
+        found = cls(entities)
+        found._text, found._labels = text[: highlight.PREVIEW_CHARACTERS + 1], labels
+        return found
+
+    def _repr_html_(self) -> str | None:
+        """None, for the plain display, if the list was given what is not in its text."""
+        text = getattr(self, "_text", None)
+        if text is None or not all(
+            isinstance(e, Entity) and e.text.startswith(text[e.start : e.end]) for e in self
+        ):
+            return None
+        return highlight.preview([(None, text, self)], self._labels)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy or a pickle is a plain list, and does not carry the text away."""
+        return list, (list(self),)
+
+
+def preview_of(corpus: Corpus) -> str:
+    """Its first documents, as HTML for a notebook."""
+    offsets = corpus.offsets[: highlight.PREVIEW_DOCUMENTS + 1]
+    end = min(offsets[-1], highlight.PREVIEW_CHARACTERS + len(offsets))
+    spans = corpus.spans.take(slice(corpus.spans.start.searchsorted(end)))
+    head = Corpus(corpus.text[: end + 1], offsets, corpus.ids[: len(offsets) - 1], spans)
+    rows = zip(head.ids, head.texts(), entities_of(head), strict=True)
+    return highlight.preview(rows, spans.labels, len(corpus))
 
 
 def entities_of(corpus: Corpus) -> list[list[Entity]]:

@@ -28,6 +28,7 @@ _MODULES = {
     **dict.fromkeys(("conll", *SCHEME_NAMES), "columns.conll_output"),
     **{name: f"records.{name.replace('-', '_')}" for name in JSON_FORMATS},
     "brat": "standoff.brat",
+    "html": "inline.page",
     "spacy": "binary.spacy",
     "csv": "columns.entity_table",
 }
@@ -73,7 +74,7 @@ class Writer:
 
     def write(self, corpus: "Corpus") -> None:
         """Puts a whole corpus. JSON is built in pieces that stay in the processor's cache."""
-        if len(corpus.unknown) and self._format not in ("jsonl", "csv"):
+        if len(corpus.unknown) and self._format not in ("html", "jsonl", "csv"):
             corpus = self._sayable(corpus)
         if self._format not in _IN_PIECES or len(corpus.text) < 4 * _PIECE:
             self.put(self.render(corpus))
@@ -210,6 +211,8 @@ def _format_of(path: PathLike, format: str | None) -> str:
     target = Path(path)
     if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         return "brat"
+    if suffix_of(target) in (".html", ".htm"):  # Not in SUFFIXES: as an input, such a file is text.
+        return "html"
     if (name := SUFFIXES.get(suffix_of(target), "")) in WRITE_FORMATS:
         return name
     if (
@@ -220,7 +223,7 @@ def _format_of(path: PathLike, format: str | None) -> str:
         return "jsonl"
     raise SieError(
         f"{path}: Its name does not tell which format to write. End it in .jsonl, .conll, .csv, "
-        f".json or .spacy, or use --to with one of {', '.join(WRITE_FORMATS)}."
+        f".json, .html or .spacy, or use --to with one of {', '.join(WRITE_FORMATS)}."
     )
 
 
