@@ -1,4 +1,4 @@
-"""What unfinished, repeated and divided annotation costs: the table in docs/annotations.md.
+"""What unopened rows and a label that came late cost, on Spanish.
 
 python benchmarks/annotations.py [dev]    # with `dev`, scores on development data and only prints
 """
@@ -16,8 +16,7 @@ import sie
 from sie import Corpus
 from sie.scoring import Scores
 
-CORPORA = {"conll2002-es": "Spanish", "conll2002-nl": "Dutch", "ncbi-disease": "NCBI disease"}
-SAMPLES, FINISHED, OLD, NEW, BLOCK = 10, 200, 4500, 500, 100
+SAMPLES, FINISHED, OLD, NEW = 10, 200, 4500, 500
 
 Result = tuple[str, float, float, float]
 """A case, and its F1: with the data taken as it stands, by default, and of the reference."""
@@ -60,11 +59,6 @@ def cases(corpus: Corpus, gold: Corpus) -> Iterator[Result]:
             runs.append([s.micro.f1 for s in compared([unopened(sample, finished)], alone)])
         yield means(f"Unopened rows {where}", runs)
 
-    runs = [[scores(Corpus.concatenate([s] * 3)).micro.f1, scores(s).micro.f1] for s in samples]
-    yield means("Three copies", [[np.nan, *run] for run in runs])
-    if len(labels) == 1:
-        return
-
     old, new = (corpus.take_sentences(range(*edges)) for edges in ((OLD,), (OLD, OLD + NEW)))
     whole, added, others = scores(corpus.take_sentences(range(OLD + NEW))), [], []
     for label in sorted(labels):
@@ -74,26 +68,13 @@ def cases(corpus: Corpus, gold: Corpus) -> Iterator[Result]:
     yield means("A new label: that label", added)
     yield means("A new label: the old ones", others)
 
-    odd = np.arange(len(rows)) // BLOCK % 2 == 1
-    halves = [corpus.take_sentences(np.flatnonzero(half)) for half in (odd, ~odd)]
-    for name, pairs in ("different", [halves, halves[::-1]]), ("the same", [[corpus, corpus]]):
-        found = [compared([only(a, {"LOC"}), only(b, labels - {"LOC"})], a) for a, b in pairs]
-        yield means(f"Places apart, in {name} text", [[s.micro.f1 for s in run] for run in found])
-
 
 def main(split: str = "test") -> None:
     logging.disable(logging.WARNING)
-    table = []
-    for name, title in CORPORA.items():
-        encoding = "latin-1" if name.startswith("conll2002") else None
-        data = (sie.read(corpus_file(name, part), encoding=encoding) for part in ("train", split))
-        for case, *f1 in cases(*data):
-            table.append([case, title, *("" if np.isnan(x) else f"{x:.1f}" for x in f1)])
-            print(*table[-1], sep="\t", flush=True)
-    order = list(dict.fromkeys(row[0] for row in table))
-    if split == "test":
-        header = ["Case", "Corpus", "`--missing negative`", "Default", "Reference"]
-        publish("annotations.md", "cases", header, sorted(table, key=lambda r: order.index(r[0])))
+    data = (sie.read(corpus_file("conll2002-es", part)) for part in ("train", split))
+    rows = [[case, *(f"{value:.1f}" for value in f1)] for case, *f1 in cases(*data)]
+    header = ["Spanish F1", "`--missing negative`", "Default", "Reference"]
+    publish("annotations" if split == "test" else "annotations-dev", header, rows)
 
 
 if __name__ == "__main__":

@@ -47,15 +47,11 @@ def main() -> None:
         runs["The workflow"] = run(*workflow, cwd=folder)
         if not filecmp.cmp(folder / "one.jsonl", folder / TARGET, shallow=False):
             sys.exit("The workflow's output differs from that of sie tag.")
-        records = folder.glob("results/collections/texts/benchmarks/*.tsv")
-        job_seconds = sum(float(r.read_text().splitlines()[1].split()[0]) for r in records)
         (folder / "texts" / "000 new.txt").write_text("IL-2 binds its receptor on T cells.")
-        runs["The workflow again, with one more small file"] = run(*workflow, cwd=folder)
+        runs["Again, with one more file"] = run(*workflow, cwd=folder)
     rows = [[name, f"{r.seconds:.0f} s", f"{r.peak_mib:.0f} MiB"] for name, r in runs.items()]
-    hours = job_seconds / tokens * 1e9 / 3600
-    rows.append(["A billion tokens: an estimate", f"{hours:.2f} core-hours", "the same a job"])
-    size = f"{megabytes:,} MB of text, about {tokens / 1e6:,.0f} million tokens"
-    publish("cluster.md", "collection", [size, "Time", "Largest process"], rows)
+    size = f"{megabytes:,} MB, {tokens / 1e6:,.0f} million tokens"
+    publish("collection", [size, "Time", "Largest process"], rows)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What the benchmarks share: the corpora, the baseline, timing, and the tables in docs/."""
+"""What the benchmarks share: the corpora, the baseline, timing, and the manual's tables."""
 
 import json
 import os
@@ -20,6 +20,8 @@ SPLITS = {
     "conll2002-es": {"train": "esp.train", "dev": "esp.testa", "test": "esp.testb"},
     "ncbi-disease": {"train": "train.tsv", "dev": "devel.tsv", "test": "test.tsv"},
 }
+TITLES = dict(zip(SPLITS, ("JNLPBA", "Dutch", "Spanish", "NCBI disease"), strict=True))
+MEASUREMENTS = ROOT / "docs" / "measurements.md"
 SIE = [sys.executable, "-m", "sie"]
 # A child's peak memory starts at its parent's, so commands are started by a small process.
 _LAUNCHER = """
@@ -75,13 +77,20 @@ def machine() -> str:
     return f"{cpu}, {os.cpu_count()} cores, Python {platform.python_version()}"
 
 
-def publish(page: str, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Prints a table, and puts it between `<!-- name -->` and `<!-- /name -->` in docs/`page`."""
-    lines = [header, ["---"] * len(header), *rows]
-    table = "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+def publish(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints a table, and puts it in place of the one under `<!-- name -->` in the manual."""
+    first, *rest = (f"| {' | '.join(map(str, line))} |\n" for line in [header, *rows])
+    table = f"{first}{'|---' * len(header)}|\n{''.join(rest)}"
     print(table, flush=True)
-    path = ROOT / "docs" / page
-    before, rest = path.read_text().split(f"<!-- {name} -->")
-    after = rest.split(f"<!-- /{name} -->")[1]
-    note = f"Measured on {machine()}."
-    path.write_text(f"{before}<!-- {name} -->\n{table}\n{note}\n<!-- /{name} -->{after}")
+    if machine() not in MEASUREMENTS.read_text("utf-8").split("\n## ")[0]:
+        table += f"\nMeasured on {machine()}.\n"
+    old = re.compile(rf"(?<=<!-- {re.escape(name)} -->\n)(\|.*\n)*(\nMeasured on .*\n)?")
+    for page in (MEASUREMENTS, ROOT / "README.md"):
+        page.write_text(old.sub(lambda _: table, page.read_text("utf-8")), "utf-8")
+
+
+def publish_by_corpus(name: str, columns: dict[str, dict[str, str]]) -> None:
+    """A table with a column a corpus, from each one's cells by the title of their row."""
+    titles = next(iter(columns.values()))
+    rows = ([title, *(cells[title] for cells in columns.values())] for title in titles)
+    publish(name, ["", *(TITLES[corpus] for corpus in columns)], rows)

@@ -1,7 +1,8 @@
-"""Models with an encoder, and their students. Writes the tables of docs/encoder.md.
+"""Models with an encoder, and their students.
 
 Usage: encoder.py FOLDER [accuracy] [students] [speed] [--peer PYTHON]
-FOLDER keeps the models that `accuracy` trains for the other two. PYTHON has PyTorch.
+FOLDER keeps the models that `accuracy` trains for the other two. PYTHON has PyTorch,
+transformers and seqeval.
 """
 
 import argparse
@@ -23,7 +24,6 @@ from sie.features.encoder.encoding import key_of
 from sie.features.encoder.model import Encoder
 from sie.support.parallel import thread_map, usable_cores
 
-PAGE = "encoder.md"
 ENGLISH, MANY = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
 DUTCH = "conll2002-nl", "ned.train", "ned.testb", MANY
 NCBI = "ncbi-disease", "train.tsv", "test.tsv", ENGLISH
@@ -45,15 +45,12 @@ SETS = (
 SAMPLE = 40  # One window in so many is timed, where all would take minutes.
 
 
-def files(name: str, folder: Path, first: int | None = None) -> tuple[Path, Path, str]:
+def files(name: str, folder: Path) -> tuple[Path, Path, str]:
     """The training file, the test file and the encoder."""
     corpus, train, test, encoder = SETS[name]
     path = corpora() / corpus / train
-    if first := first or 500 * name.endswith("500 sentences"):
-        head, path = (
-            sie.read(path).take_sentences(np.arange(first)),
-            folder / f"{corpus}{first}.conll",
-        )
+    if name.endswith("500 sentences"):
+        head, path = sie.read(path).take_sentences(np.arange(500)), folder / f"{corpus}500.conll"
         sie.write(head, path, overwrite=True)
     return path, corpora() / corpus / test, encoder
 
@@ -81,7 +78,7 @@ def accuracy(folder: Path, _: str) -> None:
         results = [scored(model, sie.read(test), effort) for effort in ("fast", "auto", "full")]
         rows.append([name, *(f"{f1:.1f}" for f1, _ in results), f"{results[1][1]:.0%}"])
         print(name, results, flush=True)
-    publish(PAGE, "accuracy", ["Test F1", "fast", "auto", "full", "Tokens encoded by auto"], rows)
+    publish("encoder", ["F1", "`fast`", "`auto`", "`full`", "Tokens encoded"], rows)
 
 
 def students(folder: Path, _: str) -> None:
@@ -94,22 +91,18 @@ def students(folder: Path, _: str) -> None:
         student = sie.train(train, teacher=teacher, unlabelled=folder / "rest.txt")
         student.save(folder / f"{name}, student.sie")
         plain, tokens = sie.train(train), sentences_of(gold)
-        f1 = [plain.evaluate(gold).micro.f1, scored(teacher, gold, "auto")[0]]
-        f1.append(student.evaluate(gold).micro.f1)
         turns = [
             [seconds(lambda m=m, t=tokens: m.predict(t)) for m in (plain, student)]
             for _ in range(9)
         ]
         speed = np.divide(*np.min(turns, axis=0))
-        rows.append([name, *(f"{value:.1f}" for value in f1), f"{speed:.0%}"])
-    publish(
-        PAGE, "students", ["Test F1", "Plain", "Teacher", "Student", "Speed against plain"], rows
-    )
+        rows.append([name, f"{student.evaluate(gold).micro.f1:.1f}", f"{speed:.0%}"])
+    publish("students", ["Student", "F1", "Speed against plain"], rows)
 
 
 def speed(folder: Path, python: str) -> None:
     rows, output = [], folder / "timed.sie"
-    for name in SMALL | WHOLE:
+    for name in [*list(SMALL)[:2], *WHOLE]:
         train, test, encoder = files(name, folder)
         steps = run(python, ROOT / "benchmarks" / "transformer_steps.py", train, test, encoder)
         peer, command = json.loads(steps.stdout), [*SIE, "train", train, "-o", output]
@@ -129,21 +122,12 @@ def speed(folder: Path, python: str) -> None:
                 lambda o=own, s=sample: thread_map(o.encode, s, usable_cores())
             )
             rate = len(gold.tokenised) / seconds(lambda m=model, g=gold: m.annotate(g))
-            ratio = rate / peer["tokens_per_second"]
-            tagging = f"{rate:,.0f} ({ratio:.1f}× {peer['tokens_per_second']:.0f})"
-        training = (
-            f"{taken:.0f} ({peer['train_seconds'] / taken:.0f}× {peer['train_seconds']:,.0f})"
-        )
+            tagging = f"{rate:,.0f} ({rate / peer['tokens_per_second']:.1f}×)"
+        training = f"{taken:.0f} ({peer['train_seconds'] / taken:.0f}×)"
         rows.append([name, training, f"{peak:,.0f}", f"{output.stat().st_size / 1e6:.0f}", tagging])
         print(rows[-1], flush=True)
-    for name in ("Dutch", "NCBI disease"):
-        train, _, encoder = files(name, folder, 2000)
-        again = [run(*SIE, "train", train, "-o", output, "--encoder", encoder) for _ in range(2)][1]
-        rows.append(
-            [f"{name}, 2,000 sentences, again", f"{again[0]:.1f}", f"{again[1]:,.0f}", "", ""]
-        )
     header = ["", "Seconds to train", "Peak MiB", "Model MB", "Tokens a second"]
-    publish(PAGE, "speed", header, rows)
+    publish("encoder-speed", header, rows)
 
 
 if __name__ == "__main__":

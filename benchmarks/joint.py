@@ -1,26 +1,24 @@
-"""The joint engine beside CRFsuite, and on request spaCy. Writes the tables of docs/benchmarks.md.
+"""The joint engine: its accuracy by the amount of data, its filters, and spaCy beside it.
 
-Usage: joint.py [accuracy] [small] [speed] [scale] [filters] [--spacy CORPUS...]
+python benchmarks/joint.py accuracy|filters|spacy
 """
 
-import argparse
 import sys
 import tempfile
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 
 import numpy as np
-from common import SIE, SPLITS, baseline, corpus_file, publish, run, seconds
-from samples import enlarged, sentences_of
+from common import SPLITS, TITLES, baseline, corpus_file, publish, run, seconds
+from samples import sentences_of
 
 import sie
 from sie.data.corpus import Corpus
 from sie.data.spans import CharSpans
 from sie.scoring import score
 
-PAGE = "benchmarks.md"
 SEEDS = (0, 1, 2)
 SIZES = (200, 500, 2000)
 ENGLISH, MANY = "google-bert/bert-base-cased", "google-bert/bert-base-multilingual-cased"
@@ -59,31 +57,6 @@ def f1(trained: list[sie.Model], test: Corpus) -> float:
     return mean(model.evaluate(test).micro.f1 for model in trained)
 
 
-def publish_by_corpus(table: str, columns: list[dict[str, float]]) -> None:
-    rows = [[column[row] for column in columns] for row in columns[0]]
-    cells = [
-        [title, *(f"{value:.1f}" for value in (*values, mean(values)))]
-        for title, values in zip(columns[0], rows, strict=True)
-    ]
-    publish(PAGE, table, ["Test F1", *SPLITS, "mean"], cells)
-
-
-def accuracy() -> None:
-    columns = []
-    for name in SPLITS:
-        train, test = corpus_file(name, "train"), split(name, "test")
-        alone = replace(test.tokenised, documents=np.arange(len(test.tokenised.sentences)))
-        plain = models(train)
-        column = {
-            "CRFsuite": best_peer(name, train),
-            "sie": f1(plain, test),
-            "sie, a sentence at a time": f1(plain, Corpus.from_tokens(alone, test.token_spans())),
-            "sie with vectors": f1(models(train, VECTORS[name]), test),
-        }
-        columns.append(column)
-    publish_by_corpus("accuracy", columns)
-
-
 def first_sentences(name: str, count: int) -> Path:
     """The head of the training file, with its own columns and document marks."""
     blocks = corpus_file(name, "train").read_text("utf-8").split("\n\n")
@@ -93,72 +66,16 @@ def first_sentences(name: str, count: int) -> Path:
     return scratch("head.conll")
 
 
-def small() -> None:
-    columns: list[dict[str, float]] = []
-    for name in SPLITS:
-        columns.append(column := {})
-        for size in SIZES:
-            train, test = first_sentences(name, size), split(name, "test")
-            column[f"{size:,} sentences: CRFsuite"] = best_peer(name, train)
-            column[f"{size:,} sentences: sie"] = f1(models(train), test)
-            column[f"{size:,} sentences: sie with vectors"] = f1(models(train, VECTORS[name]), test)
-    publish_by_corpus("small", columns)
-
-
-def speed_of(name: str) -> dict[str, str]:
-    train, path = corpus_file(name, "train"), scratch("m.sie")
-    peer = baseline(train, corpus_file(name, "test"))
-    sentences, size = sentences_of(split(name, "test")), len(split(name, "test").tokenised)
-
-    def training(taken: float) -> str:
-        return f"{taken:.2f} s ({peer['train_seconds'] / taken:.1f}×)"
-
-    def trained(**options: object) -> str:
-        return training(seconds(lambda: sie.train(train, **options).save(path), 3))
-
-    def tagged(batches: list[list[list[str]]]) -> str:
-        model = sie.load(path)
-        model.predict(sentences_of(split(name, "train"))[:100])
-        rate = size / seconds(lambda: [model.predict(batch) for batch in batches])
-        return f"{rate:,.0f} ({rate / peer['tokens_per_second']:.1f}×)"
-
-    runs = [run(*SIE, "train", train, "-o", path) for _ in range(3)]
-    return {
-        "Training: CRFsuite `ap`": f"{peer['train_seconds']:.2f} s",
-        "Training: `sie train`, whole command": training(median(r.seconds for r in runs)),
-        "Training: Python, 2 threads": trained(threads=2),
-        "Training: Python, 1 thread": trained(threads=1),
-        "Tokens a second: CRFsuite": f"{peer['tokens_per_second']:,}",
-        "Tokens a second: `predict`": tagged([sentences]),
-        "Tokens a second: one sentence a call": tagged([[sentence] for sentence in sentences]),
-        "Peak memory: CRFsuite": f"{peer['peak_mib']} MiB",
-        "Peak memory: `sie train`": f"{runs[-1].peak_mib:.0f} MiB",
-        "Model": f"{path.stat().st_size / 1e6:.1f} MB",
-        "With vectors: training, 2 threads": trained(threads=2, vectors=VECTORS[name]),
-        "With vectors: tokens a second": tagged([sentences]),
-        "With vectors: model": f"{path.stat().st_size / 1e6:.1f} MB",
-    }
-
-
-def speed() -> None:
-    columns = [speed_of(name) for name in SPLITS]
-    publish(PAGE, "speed", ["", *SPLITS], [[row, *(c[row] for c in columns)] for row in columns[0]])
-
-
-def scale() -> None:
-    corpus = split("jnlpba", "train")
-    tokens, spans = corpus.tokenised, corpus.token_spans()
-    head = (tokens.words.ids[spans.end - 1] % 10).astype(np.int32)
-    labels = tuple(f"{label}{number}" for label in spans.labels for number in range(10))
-    many = corpus.with_token_spans(replace(spans, label=spans.label * 10 + head, labels=labels))
+def accuracy() -> None:
     rows = []
-    for data in (corpus, enlarged(corpus, 10), many):
-        sie.write(data, scratch("big.conll"))
-        taken = run(*SIE, "train", scratch("big.conll"), "-o", scratch("m.sie"))
-        sizes = f"{len(data.tokenised):,}", len(data.spans.labels)
-        megabytes = scratch("m.sie").stat().st_size / 1e6
-        rows.append([*sizes, f"{taken.seconds:.1f}", f"{taken.peak_mib:.0f}", f"{megabytes:.0f}"])
-    publish(PAGE, "scale", ["Tokens", "Labels", "Seconds", "Peak MiB", "Model MB"], rows)
+    for size in (*SIZES, None):
+        figures = []
+        for name in SPLITS:
+            train = first_sentences(name, size) if size else corpus_file(name, "train")
+            ours = [f1(models(train, v), split(name, "test")) for v in (None, VECTORS[name])]
+            figures.append([best_peer(name, train), *ours])
+        rows.append([f"{size:,}" if size else "All", *map("{:.1f}".format, np.mean(figures, 0))])
+    publish("accuracy", ["Sentences", "CRFsuite", "`sie`", "With vectors"], rows)
 
 
 def filter_figures(name: str, options: dict) -> list[float]:
@@ -179,12 +96,8 @@ def filter_figures(name: str, options: dict) -> list[float]:
 
 
 def filters() -> None:
-    settings = {
-        "None": {"filter": "none"},
-        "Stop list": {"options": {"screen": 0}},
-        "Screen": {"epsilon": 0},
-        "Both (default)": {},
-    }
+    sie.train(split("ncbi-disease", "dev")).evaluate(split("jnlpba", "test"))  # Loads the kernels.
+    settings = {"None": {"filter": "none"}, "Default": {}}
     rows = []
     for title, options in settings.items():
         figures = np.array([filter_figures(name, options) for name in SPLITS])
@@ -192,10 +105,10 @@ def filters() -> None:
         cells = f"{removed:.0f}%", f"{lost:.2f}%", f"{mean_f1:.2f}", f"{figures[:, 3].max():.3f}"
         rows.append([title, *cells, f"{taken:.2f} s", f"{rate:.2f} million"])
     header = ["Filters", "Tokens removed", "Entities lost", "F1", "Worst calibration error"]
-    publish(PAGE, "filters", [*header, "Training", "Tokens a second"], rows)
+    publish("filters", [*header, "Training", "Tokens a second"], rows)
 
 
-def beside_spacy(name: str) -> list[list[str]]:
+def beside_spacy(name: str = "ncbi-disease") -> None:
     import spacy
     from spacy.tokens import Doc
 
@@ -215,36 +128,10 @@ def beside_spacy(name: str) -> list[list[str]]:
         for first, doc in zip(test.tokenised.sentences.tolist(), docs, strict=False)
         for entity in doc.ents
     )
-    theirs = score(test, test.with_token_spans(found)).micro.f1, taken, tagging
-    taken = run(*SIE, "train", corpus_file(name, "train"), "-o", scratch("m.sie")).seconds
-    model = sie.load(scratch("m.sie"))
-    ours = f1([model], test), taken, seconds(lambda: model.predict(sentences), 3)
-    return [
-        [
-            name,
-            system,
-            f"{test_f1:.1f}",
-            f"{training:.1f} s",
-            f"{len(test.tokenised) / tagging:,.0f}",
-        ]
-        for system, (test_f1, training, tagging) in {"spaCy": theirs, "sie": ours}.items()
-    ]
-
-
-def main() -> None:
-    parts = {part.__name__: part for part in (accuracy, small, speed, scale, filters)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
-    parser.add_argument("--spacy", nargs="+", choices=SPLITS, default=[], metavar="CORPUS")
-    args = parser.parse_args()
-    for vectors in {None, *VECTORS.values()}:  # Compiles the kernels and caches the vectors.
-        sie.train(split("ncbi-disease", "dev"), vectors=vectors).evaluate(split("jnlpba", "test"))
-    for part in args.parts or ([] if args.spacy else parts):
-        parts[part]()
-    if args.spacy:
-        rows = [row for name in args.spacy for row in beside_spacy(name)]
-        publish(PAGE, "spacy", ["Corpus", "System", "Test F1", "Training", "Tokens a second"], rows)
+    test_f1 = score(test, test.with_token_spans(found)).micro.f1
+    row = ["spaCy", f"{test_f1:.1f}", f"{taken:.0f} s", f"{len(test.tokenised) / tagging:,.0f}"]
+    publish("spacy", [TITLES[name], "F1", "Training", "Tokens a second"], [row])
 
 
 if __name__ == "__main__":
-    main()
+    {"accuracy": accuracy, "filters": filters, "spacy": beside_spacy}[sys.argv[1]]()

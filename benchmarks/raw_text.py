@@ -23,7 +23,6 @@ import sie
 from sie.data.corpus import Corpus
 from sie.kernels.arrays import offsets_of
 
-PAGE = "raw-text.md"
 CLOSES = re.compile(r"[.,;:!?)\]%]+|''|n't|'(s|re|ve|ll|d|m)?|-[a-z]+")
 OPENS = re.compile(r"[(\[$¿¡]|``")
 STOPS = re.compile(r"[.!?][\"')]*$")
@@ -89,7 +88,7 @@ def accuracy() -> None:
         gold = sie.read(corpus_file(name, "test"))
         given, raw = (model_of(name).evaluate(c).micro.f1 for c in (gold, running_text(gold, name)))
         rows.append([name, f"{given:.2f}", f"{raw:.2f}", f"{raw - given:+.2f}"])
-    publish(PAGE, "accuracy", ["Corpus", "F1 on gold tokens", "F1 on raw text", "Change"], rows)
+    publish("raw-text", ["Corpus", "F1 on gold tokens", "F1 on raw text", "Change"], rows)
 
 
 def splitting() -> None:
@@ -106,7 +105,7 @@ def splitting() -> None:
     }.items():
         tokens, seconds = timed(count)
         rows.append([name, f"{tokens / seconds:,.0f}"])
-    publish(PAGE, "splitting", ["Tokeniser", "Tokens a second"], rows)
+    publish("splitting", ["Tokeniser", "Tokens a second"], rows)
 
 
 def write_inputs(folder: Path, characters: int) -> int:
@@ -140,7 +139,7 @@ def tagging(folder: Path, megabytes: int) -> None:
         more = [f"{tokens / two.seconds:,.0f}", f"{one.seconds / two.seconds:.2f}"]
         rows.append([f"sie, {megabytes} MB as {layout}", *speeds, *more, f"{two.peak_mib:.0f}"])
     header = ["Input", "Tokens a second", "× CRFsuite", "Two threads", "× one thread", "Peak MiB"]
-    publish(PAGE, "tagging", header, rows)
+    publish("tagging", header, rows)
 
 
 def start(folder: Path) -> None:
@@ -156,7 +155,7 @@ def start(folder: Path) -> None:
         [f"`{c}`", f"{s:.2f}", f"{s / seconds[0]:.2f}"]
         for c, s in zip(commands, seconds, strict=True)
     ]
-    publish(PAGE, "start", ["Command", "Seconds, median of 7", "× the import"], rows)
+    publish("start", ["Command", "Seconds, median of 7", "× the import"], rows)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""The benchmarks' timer. It imports next to nothing, because peers that use it are timed whole."""
+"""The benchmarks' timer. It imports next to nothing, because the peer's memory is measured."""
 
 import math
 import time
