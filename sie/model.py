@@ -60,6 +60,11 @@ class Model:
     def has_encoder(self) -> bool:
         return hasattr(self.engine, "using")
 
+    @property
+    def nests(self) -> bool:
+        """Whether it finds entities inside entities, or several labels on one span."""
+        return getattr(self.engine, "nests", False)
+
     def using(self, effort: str | None = None, threads: int | None = None) -> "Model":
         """This model with another `effort`, or with that many `threads` for its encoder.
 
@@ -113,13 +118,14 @@ class Model:
     def predict(
         self, sentences: Iterable[Sequence[str]], *, effort: str | None = None
     ) -> list[list[str]]:
-        """IOB2 tags for lists of tokens. Each sentence stands alone."""
+        """IOB2 tags for lists of tokens. Each sentence stands alone, and tags are outermost."""
         inputs.check_sentences(sentences, "sentences")
         found: list[list[str]] = []
         model, rest = self.using(effort), iter(sentences)
         while batch := list(islice(rest, BATCH_SENTENCES)):
             tokens = Tokens.from_lists(batch, first=len(found))
-            tags = self._tags[schemes.states(model.find(tokens), len(tokens))].tolist()
+            spans = model.find(tokens).without_overlaps()
+            tags = self._tags[schemes.states(spans, len(tokens))].tolist()
             found += [tags[a:b] for a, b in pairwise(tokens.sentences.tolist())]
         return found
 

@@ -9,7 +9,7 @@ from sie.support.checks import Checked, Range, plain, suggestion
 from sie.support.parallel import usable_cores
 
 TAKES: dict[str, tuple[str, ...]] = {
-    "joint": ("filter", "gazetteers", "vectors", "encoder", "teacher", "unknown"),
+    "joint": ("filter", "gazetteers", "vectors", "encoder", "teacher", "unknown", "nesting"),
     "svm": ("pos", "filter"),
     "adaboost": ("pos", "dev", "filter", "gazetteers", "triggers"),
     "baseline": (),

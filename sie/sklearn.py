@@ -99,7 +99,7 @@ class EntityTagger(BaseEstimator):
         return score_spans(gold, self._find(tokens)).micro.f1 / 100
 
     def _find(self, tokens: Tokens) -> TokenSpans:
-        return self.model_.using(self.effort, self.threads).find(tokens)
+        return self.model_.using(self.effort, self.threads).find(tokens).without_overlaps()
 
     def _encode(self, spans: TokenSpans, tokens: Tokens, scheme: str) -> np.ndarray:
         """Each token's tag, spelt as in training: `B` or `b_PER` stays so."""

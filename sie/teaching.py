@@ -6,10 +6,11 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
+from sie.data import levels
 from sie.data.corpus import Corpus
 from sie.data.examples import Examples
 from sie.data.spans import TokenSpans
@@ -20,6 +21,9 @@ from sie.model import Model
 from sie.settings import Settings
 from sie.tagging import tag_stream
 from sie.uncertainty import FLOOR, mistakes_of
+
+if TYPE_CHECKING:
+    from sie.engines.joint.nesting import Nested
 
 log = logging.getLogger(__name__)
 
@@ -52,18 +56,53 @@ def taught(
     teacher, passages = teacher.using(threads=settings.threads), pupil.tokeniser.split(raw)
     log.info(f"The teacher is labelling {len(passages.tokenised):,} tokens.")
     given = [data.spans.with_confidence()]
-    found = [replace(passages, spans=teacher.annotate(raw, SOFT_FLOOR).spans).token_spans()]
+    labelled = replace(passages, spans=teacher.annotate(raw, SOFT_FLOOR).spans)
+    found = [levels.parted(levels.nested_spans(labelled))[0]]
     if lacking := sorted(set(pupil.labels) - set(teacher.labels)):
         log.warning(f"The teacher lacks {', '.join(lacking)}, so only the annotations teach that.")
-        found.append(_only(pupil.find(passages.tokenised, SOFT_FLOOR), lacking))
+        found.append(_only(_outermost(pupil, passages.tokenised), lacking))
     if extra := sorted(set(teacher.labels) - set(pupil.labels)):
         log.warning(f"The annotations lack {', '.join(extra)}, so only the teacher teaches that.")
-        given.append(_only(teacher.find(data.tokens, SOFT_FLOOR), extra))
+        given.append(_only(_outermost(teacher, data.tokens), extra))
     spans = TokenSpans.concatenate([*map(TokenSpans.surest, (given, found))], (0, len(data.tokens)))
     sizes = [len(tokens.sentences) - 1 for tokens in (data.tokens, passages.tokenised)]
     weights = np.repeat(np.array([DATA_WEIGHT, 1], np.float32), sizes)
     tokens = Tokens.concatenate([data.tokens, pupil.tokeniser.normalised(passages.tokenised)])
-    return data._replace(tokens=tokens, spans=spans, weights=weights)
+    both = data._replace(tokens=tokens, spans=spans, weights=weights)
+    return (
+        _with_inner(both, len(data.tokens), pupil, teacher)
+        if pupil.nests or teacher.nests
+        else both
+    )
+
+
+def _outermost(model: Model, tokens: Tokens) -> TokenSpans:
+    return levels.parted(model.find(tokens, SOFT_FLOOR))[0]
+
+
+def _with_inner(both: Examples, annotated: int, pupil: Model, teacher: Model) -> Examples:
+    """Adds what the spans hold. The first `annotated` tokens are the data's.
+
+    Where only one of the two sources nests, it speaks for the other's text too.
+    """
+
+    def inside(model: Model, outer: TokenSpans, other: Model | None) -> TokenSpans | None:
+        """The model's inner spans, less the labels that the `other` has given there."""
+        if not model.nests:
+            return None
+        tokens = model.tokeniser.normalised(both.tokens)
+        found = cast("Nested", model.engine).inner.soft_within(tokens, outer, SOFT_FLOOR)
+        return (
+            _only(found, sorted(set(model.labels) - set(other.labels)))
+            if other and other.nests
+            else found
+        )
+
+    own, new = (both.spans.take((both.spans.start < annotated) == side) for side in (True, False))
+    given = both.inner and both.inner.with_confidence()
+    found = inside(teacher, own, pupil), inside(teacher, new, None), inside(pupil, new, teacher)
+    spans, inner = levels.parted(levels.together(both.spans, given, *found))
+    return both._replace(spans=spans, inner=inner)
 
 
 def chosen_passages(pupil: Model, text: Iterable[Corpus], settings: Settings) -> list[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sie import __version__
-from sie.data import unknown
+from sie.data import levels, unknown
 from sie.data.corpus import Corpus
 from sie.data.examples import Examples
 from sie.data.tokens import Tokens
@@ -99,7 +99,9 @@ def train(
         dev = None
     lesson = _lesson(teacher, unlabelled, budget, settings)
 
-    prepared = Prepared.of(gather(data, missing=missing), settings.takes("unknown"))
+    prepared = Prepared.of(
+        gather(data, missing=missing), settings.takes("unknown"), settings.takes("nesting")
+    )
     if settings.takes("pos"):
         if pos_corpus is not None and not isinstance(pos_corpus, Tokens):
             pos_corpus = read_pos(path_of(pos_corpus, "pos_corpus"))
@@ -142,10 +144,11 @@ class Prepared:
     pos_tagger: "PosTagger | None" = None
 
     @classmethod
-    def of(cls, corpus: Corpus, partial: bool = False) -> "Prepared":
+    def of(cls, corpus: Corpus, partial: bool = False, nested: bool = False) -> "Prepared":
         """Sentences that are only partly annotated stay if the engine takes `partial` ones."""
+        levels.check_depth(corpus)
         tokeniser = Tokeniser.learn(corpus)
-        examples = examples_of(corpus, tokeniser, partial)
+        examples = examples_of(corpus, tokeniser, partial, nested)
         check_learnable(examples)
         return cls(examples, tokeniser)
 
@@ -187,14 +190,18 @@ class Prepared:
         return model
 
 
-def examples_of(corpus: Corpus, tokeniser: Tokeniser, partial: bool = False) -> Examples:
+def examples_of(
+    corpus: Corpus, tokeniser: Tokeniser, partial: bool = False, nested: bool = False
+) -> Examples:
     if corpus.tokens is None:
         corpus = tokeniser.split(corpus, annotated=True)
-    spans = replace(corpus.token_spans(), confidence=None)  # What a user keeps is not in doubt.
+    spans = levels.nested_spans(corpus) if nested else corpus.token_spans()
+    spans = replace(spans, confidence=None)  # What a user keeps is not in doubt.
     if set_aside := len(corpus.spans) - len(spans):
         log.warning(f"Set aside {set_aside:,} overlapping spans: the longest is kept for training.")
     used = tuple(spans.labels[label] for label in np.unique(spans.label))
-    examples = Examples(tokeniser.normalised(corpus.tokenised), spans.relabelled(used))
+    spans, inner = levels.parted(spans.relabelled(used))
+    examples = Examples(tokeniser.normalised(corpus.tokenised), spans, inner=inner)
     return _known(examples, corpus, partial) if len(corpus.unknown) else examples
 
 
@@ -238,7 +245,7 @@ def check_learnable(examples: Examples) -> None:
 
 
 def about(examples: Examples, settings: Settings) -> dict[str, Any]:
-    tokens, spans = examples.tokens, examples.spans
+    tokens, spans = examples.tokens, levels.together(examples.spans, examples.inner)
     counts = np.bincount(spans.label, minlength=len(spans.labels)).tolist()
     data = {
         "documents": len(tokens.documents) - 1,

@@ -166,10 +166,13 @@ class Corpus:
         A span widens to the tokens it touches and stops at the end of its first sentence. Of
         overlapping spans the longest is kept. Scores use `spans`, which lose nothing.
         """
-        sentences = self.tokenised.sentences
-        spans = self.in_tokens(self.spans)
-        spans.end = np.minimum(spans.end, sentences[row_of(sentences, spans.start) + 1])
-        return spans.without_overlaps()
+        return self.in_sentences(self.spans).without_overlaps()
+
+    def in_sentences(self, spans: CharSpans) -> TokenSpans:
+        """The tokens that each span touches in its first sentence."""
+        sentences, found = self.tokenised.sentences, self.in_tokens(spans)
+        found.end = np.minimum(found.end, sentences[row_of(sentences, found.start) + 1])
+        return found
 
     def in_tokens(self, spans: CharSpans) -> TokenSpans:
         """The tokens that each span touches. One that touches none is left out."""

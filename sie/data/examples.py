@@ -15,6 +15,8 @@ class Examples(NamedTuple):
     each sentence counts, as float32. Only an engine that takes a "teacher" is given either.
 
     `unknown` and `rejected` are as in a corpus. Only an engine that takes "unknown" is given them.
+
+    `inner` are the spans inside `spans`, at any depth, for an engine that takes "nesting".
     """
 
     tokens: "Tokens"
@@ -22,6 +24,7 @@ class Examples(NamedTuple):
     weights: "Array | None" = None
     unknown: "TokenSpans | None" = None
     rejected: "TokenSpans | None" = None
+    inner: "TokenSpans | None" = None
 
     def of_sentences(self, chosen: "Array") -> "Examples":
         """The sentences of a mask. Labels keep their numbers."""
@@ -39,5 +42,5 @@ class Examples(NamedTuple):
             self.tokens.take_sentences(chosen.nonzero()[0]),
             moved(self.spans),
             None if self.weights is None else self.weights[chosen],
-            *(moved(spans) if spans else None for spans in (self.unknown, self.rejected)),
+            *(moved(own) if own else None for own in (self.unknown, self.rejected, self.inner)),
         )

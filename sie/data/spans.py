@@ -94,8 +94,12 @@ class Spans:
         """Keeps the spans of highest priority, by default the longest, that do not overlap."""
         if len(self) < 2 or (self.start[1:] >= self.end[:-1]).all():
             return self
-        order = np.argsort(self.start - self.end if priority is None else -priority, kind="stable")
-        return self.take(_first_come(self.start, self.end, order, int(self.end.max())))
+        return self.take(self.apart(self.end - self.start if priority is None else priority))
+
+    def apart(self, priority: Array) -> Array:
+        """A mask of the spans that `without_overlaps` keeps. There must be some."""
+        order = np.argsort(-priority, kind="stable")
+        return _first_come(self.start, self.end, order, int(self.end.max()))
 
     def state(self) -> store.State:
         return dict(vars(self))

@@ -31,6 +31,7 @@ class Engine(Protocol):
     def find(self, tokens: "Tokens", floor: float | None = None) -> "TokenSpans":
         """Token spans in order, without overlaps, with a float32 confidence from 0 to 1.
 
+        Only those of an engine whose `nests` is true may lie inside each other.
         It may run on several threads at once, and no document affects another's result.
         `floor` asks for spans down to that confidence; an engine with a fixed rule ignores it.
         """

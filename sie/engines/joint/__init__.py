@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from sie.data.examples import Examples
-from sie.engines.joint import engine, filling, training
+from sie.engines.joint import engine, filling, nesting, training
 from sie.settings import Settings
 from sie.support import store
 
@@ -13,6 +13,11 @@ if TYPE_CHECKING:
 
 def train(data: Examples, settings: Settings, dev: Examples | None = None) -> "Engine":
     data = filling.filled(data, settings)
+    outer = _flat(data._replace(inner=None), settings)
+    return nesting.Nested(outer, nesting.fit(data, settings)) if data.inner else outer
+
+
+def _flat(data: Examples, settings: Settings) -> "Engine":
     if not settings.encoder:
         return training.fit(data, settings).engine
     from sie.engines.joint.contextual.training import train
@@ -21,6 +26,8 @@ def train(data: Examples, settings: Settings, dev: Examples | None = None) -> "E
 
 
 def restore(state: store.State) -> "Engine":
+    if "outer" in state:
+        return nesting.Nested.restore(state, restore)
     if "encoder" not in state:
         return engine.restore(state)
     from sie.engines.joint.contextual.cascade import Cascade

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie.data import unknown
+from sie.data import levels, unknown
 from sie.data.examples import Examples
-from sie.data.spans import TokenSpans
+from sie.data.spans import TokenSpans, partners
+from sie.engines.joint import nesting
 from sie.engines.joint.engine import Joint, decide
 from sie.engines.joint.lattice import Proposals
 from sie.engines.joint.training import fit
@@ -51,13 +52,32 @@ def filled(data: Examples, settings: Settings) -> Examples:
     rounds = 1 + any((task.source & partial.any(axis=0)).any() for task in tasks)
     current = Examples(tokens, given, data.weights)
     for _ in range(rounds):
-        found = [given]
+        found = [given.take(slice(0))]
         for task in tasks:
             if len((source := current.of_sentences(task.source)).spans):
                 model = fit(source, settings).engine
                 found.append(_guessed(data, stretches, task, model))
-        current = current._replace(spans=TokenSpans.surest(found).relabelled(labels))
-    return current
+        known = levels.together(given, data.inner and data.inner.with_confidence())
+        guessed = TokenSpans.surest(found).relabelled(labels)
+        spans, inner = levels.parted(levels.together(known, guessed))
+        current = current._replace(spans=spans, inner=inner)
+    return _filled_inside(data, current, stretches, settings) if data.inner else current
+
+
+def _filled_inside(
+    data: Examples, current: Examples, stretches: list[TokenSpans], settings: Settings
+) -> Examples:
+    """`current`, with the spans that its own may hold where their labels are unknown."""
+    given = current.inner or current.spans.take(slice(0))
+    found = nesting.fit(data, settings).soft_within(data.tokens, current.spans, FLOOR)
+    is_open = partners(found, given, same_label=False) < 0
+    for label in np.unique(found.label):
+        is_open &= (found.label != label) | (
+            partners(found, stretches[label], same_label=False) >= 0
+        )
+    rejected = set(data.rejected or ())
+    is_open &= np.array([span not in rejected for span in found], bool)
+    return current._replace(inner=levels.together(given, found.take(is_open)))
 
 
 def _without_doubt(data: Examples, settings: Settings) -> Examples:
@@ -105,9 +125,11 @@ def _guessed(data: Examples, stretches: list[TokenSpans], task: _Task, model: Jo
     place = ranges(tokens.sentences[numbers], tokens.sentences[numbers + 1])
     start, end = place[start], place[end - 1] + 1
     taken, is_open = unknown.covered(data.spans, len(tokens)), np.empty(chances.shape, bool)
+    is_free = offsets_of(taken)[start] == offsets_of(taken)[end]
+    may_wrap = _may_wrap(data, start, end) & (chances >= nesting.SURE)
     for label, own in enumerate(stretches):
-        closed = offsets_of(taken | ~unknown.covered(own, len(tokens)))
-        is_open[:, label] = closed[start] == closed[end]
+        closed = offsets_of(~unknown.covered(own, len(tokens)))
+        is_open[:, label] = (closed[start] == closed[end]) & (is_free | may_wrap[:, label])
     rows = {edges: row for row, edges in enumerate(zip(start.tolist(), end.tolist(), strict=True))}
     for first, last, name in data.rejected or ():
         if (first, last) in rows and name in labels:
@@ -116,3 +138,13 @@ def _guessed(data: Examples, stretches: list[TokenSpans], task: _Task, model: Jo
     whole = (1 - chances.sum(axis=1)).clip(0) + kept.sum(axis=1)
     chances = (kept * task.labels / whole.clip(_LEAST)[:, None]).astype(np.float32)
     return decide(Proposals(start, end, chances), labels, FLOOR)
+
+
+def _may_wrap(data: Examples, start: Array, end: Array) -> Array:
+    """[spans, labels]: whether it may lie around given spans, as its label does elsewhere."""
+    given, holds = data.spans, np.zeros(len(data.spans.labels), bool)
+    if data.inner:
+        holds[given.label[levels.parents(given, data.inner)]] = True
+    cuts = unknown.covered(TokenSpans.at(given.start + 1, given.end, given), len(data.tokens) + 1)
+    is_within = levels.parents(given, TokenSpans.at(start, end, given)) >= 0
+    return (~cuts[start] & ~cuts[end] & ~is_within)[:, None] & holds

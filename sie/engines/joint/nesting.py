@@ -1,0 +1,235 @@
+"""Entities inside entities: a second, small tagger reads the inside of each one that is found.
+
+This is filtering again. The inner tagger sees only entities of the labels that held others in
+training, each as a sentence of its own, and then likewise what it has found in them.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from sie.data import levels, unknown
+from sie.data.examples import Examples
+from sie.data.spans import TokenSpans
+from sie.data.tokens import Tokens
+from sie.data.vocabulary import Column
+from sie.engines.joint import engine, training
+from sie.engines.joint.engine import Joint
+from sie.kernels.arrays import offsets_of, ranges, row_of
+from sie.kernels.jit import Array
+from sie.settings import Settings
+from sie.support import store
+
+if TYPE_CHECKING:
+    from sie.engines import Engine
+
+SURE = 0.5
+"""The least confidence of a soft span whose inside is learnt from."""
+CONTEXT = 2
+"""Words that are read on each side of an entity, where a span may have several labels."""
+# A mark is a letter for the label and an ending for the side, so that features see both and each.
+_FIRST_LETTER, _OPENS, _CLOSES = ord("一"), "<<<", ">>>"
+_AROUND = "|||{}|||"
+"""A word of context is disguised, or a name there would be learnt as no entity."""
+
+
+class Insides(NamedTuple):
+    """A sentence for each of some spans. Adding its `shift` moves a token there from the text."""
+
+    tokens: Tokens
+    shift: Array
+
+    @classmethod
+    def of(cls, tokens: Tokens, spans: TokenSpans, context: int) -> "Insides":
+        """Each span's words between marks of its label, and `context` words around those."""
+        sentence = row_of(tokens.sentences, spans.start)
+        first = np.maximum(spans.start - context, tokens.sentences[sentence])
+        last = np.minimum(spans.end + context, tokens.sentences[sentence + 1])
+        offsets = offsets_of(last - first + 2)
+        shift = offsets[:-1] - first + 1
+        before, after = ranges(first, spans.start), ranges(spans.end, last)
+        around = tokens.words.take(np.append(before, after))
+        marks = [chr(_FIRST_LETTER + label) for label in range(len(spans.labels))]
+        words = Column.concatenate(
+            [
+                tokens.words.take(ranges(spans.start, spans.end)),
+                _spelt([mark + _OPENS for mark in marks], spans.label),
+                _spelt([mark + _CLOSES for mark in marks], spans.label),
+                _spelt(list(map(_AROUND.format, around.vocabulary.strings)), around.ids),
+            ]
+        )
+        opening, closing = spans.start + shift - 1, spans.end + shift
+        places = [ranges(opening + 1, closing), opening, closing]
+        places += [ranges(offsets[:-1], opening), ranges(closing + 1, offsets[1:])]
+        words = words.take(np.argsort(np.concatenate(places)))
+        return cls(Tokens(words, offsets, np.arange(len(offsets))), shift)
+
+
+def _spelt(strings: list[str], ids: Array) -> Column:
+    column = Column.from_strings(strings)
+    return Column(column.ids[ids], column.vocabulary)
+
+
+class Habits(NamedTuple):
+    """How training's spans nest, as masks over the labels.
+
+    `holds`: it had a shorter span inside. `shares` [outer, inner]: the two were on one span.
+    """
+
+    holds: Array
+    shares: Array
+
+    @classmethod
+    def of(cls, tiers: list[TokenSpans]) -> "Habits":
+        size = len(tiers[0].labels)
+        holds, shares = np.zeros(size, bool), np.zeros((size, size), bool)
+        for outer, inner in pairwise(tiers):
+            outer = outer.take(levels.parents(outer, inner))
+            is_whole = (outer.start == inner.start) & (outer.end == inner.end)
+            holds[outer.label[~is_whole]] = True
+            shares[outer.label[is_whole], inner.label[is_whole]] = True
+        return cls(holds, shares)
+
+    @property
+    def context(self) -> int:
+        return CONTEXT * bool(self.shares.any())
+
+    def may_hold(self, spans: TokenSpans) -> Array:
+        has_parts = spans.end - spans.start > 1
+        return (self.holds[spans.label] & has_parts) | np.any(self.shares, axis=1)[spans.label]
+
+
+@dataclass(eq=False)
+class Inner:
+    """Finds up to `depth` levels of spans inside given ones."""
+
+    tagger: Joint
+    habits: Habits
+    depth: int
+
+    def within(self, tokens: Tokens, outer: TokenSpans, floor: float | None = None) -> TokenSpans:
+        """The spans inside the flat `outer` ones. None is surer than the one that holds it."""
+        outer = outer.with_confidence().relabelled(self.tagger.labels)
+        found, level = [outer.take(slice(0))], outer.take(outer.label >= 0)
+        for _ in range(self.depth):
+            if not len(level := level.take(self.habits.may_hold(level))):
+                break
+            found.append(level := self._children(tokens, level, floor))
+        return levels.together(*found)
+
+    def soft_within(self, tokens: Tokens, outer: TokenSpans, floor: float) -> TokenSpans:
+        """Spans to learn from: their chances, given that the likely `outer` ones are right."""
+        likely = outer.take(_chances(outer) >= SURE)
+        return self.within(tokens, replace(likely, confidence=None), floor)
+
+    def _children(self, tokens: Tokens, parents: TokenSpans, floor: float | None) -> TokenSpans:
+        insides = Insides.of(tokens, parents, self.habits.context)
+        likely = self.tagger.likely(insides.tokens)
+        parent = row_of(insides.tokens.sentences, likely.start)
+        start, end = likely.start - insides.shift[parent], likely.end - insides.shift[parent]
+        first, last, label = parents.start[parent], parents.end[parent], parents.label[parent]
+        is_whole = (start == first) & (end == last)
+        allowed = np.where(is_whole[:, None], self.habits.shares[label], True)
+        likely = likely._replace(start=start, end=end, chances=likely.chances * allowed)
+        found = self.tagger.decided(likely.take((start >= first) & (end <= last)), floor)
+        found = found.take(_chances(found) > 0)
+        limit = _chances(parents)[levels.parents(parents, found)]
+        return replace(found, confidence=np.minimum(_chances(found), limit))
+
+    def state(self) -> store.State:
+        return {"tagger": self.tagger.state(), **self.habits._asdict(), "depth": self.depth}
+
+    @classmethod
+    def restore(cls, state: store.State) -> "Inner":
+        store.expect(state, tagger=dict, depth=int)
+        store.require(0 < state["depth"] <= levels.MAX_DEPTH)
+        tagger = engine.restore(state["tagger"])
+        size = len(tagger.labels)
+        holds = store.array(state["holds"], np.bool_, size)
+        shares = store.array(state["shares"], np.bool_, size, size)
+        return cls(tagger, Habits(holds, shares), state["depth"])
+
+
+@dataclass(eq=False)
+class Nested:
+    """An engine that finds flat spans, and an `inner` tagger for what they hold."""
+
+    outer: "Engine"
+    inner: Inner
+    nests = True
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.outer.labels
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.outer.columns
+
+    def find(self, tokens: Tokens, floor: float | None = None) -> TokenSpans:
+        outer = self.outer.find(tokens, floor)
+        return levels.together(outer, self.inner.within(tokens, outer, floor))
+
+    def state(self) -> store.State:
+        return {"outer": self.outer.state(), "inner": self.inner.state()}
+
+    @classmethod
+    def restore(
+        cls, state: store.State, restore_outer: Callable[[store.State], "Engine"]
+    ) -> "Nested":
+        store.expect(state, outer=dict, inner=dict)
+        store.require("outer" not in state["outer"])
+        nested = cls(restore_outer(state["outer"]), Inner.restore(state["inner"]))
+        store.require(nested.labels == nested.inner.tagger.labels)
+        return nested
+
+    def __getattr__(self, name: str) -> Any:
+        """What an engine has only with an encoder."""
+        if name not in ("using", "effort", "encoder"):
+            raise AttributeError(name)
+        found = getattr(self.outer, name)
+        return (lambda *how: replace(self, outer=found(*how))) if name == "using" else found
+
+
+def fit(data: Examples, settings: Settings) -> Inner:
+    """Learns from every span at any depth, with the outermost ones inside it as its entities."""
+    tiers = list(levels.levels(levels.together(data.spans, data.inner)))
+    habits, is_open = Habits.of(tiers), _open_inside(data, levels.together(*tiers[1:]))
+    parts = []
+    for parents, children in pairwise([*tiers, data.spans.take(slice(0))]):
+        # An entity that nobody has looked into is no example of one that holds nothing.
+        has_child = np.isin(np.arange(len(parents)), levels.parents(parents, children))
+        is_known = has_child | (is_open[parents.start] == is_open[parents.end])
+        is_sure = has_child | (_chances(parents) >= SURE)
+        parents = parents.take(habits.may_hold(parents) & is_known & is_sure)
+        insides = Insides.of(data.tokens, parents, habits.context)
+        shift = insides.shift[levels.parents(parents, children)]
+        sentence = row_of(data.tokens.sentences, parents.start)
+        moved = TokenSpans.at(children.start + shift, children.end + shift, children)
+        parts.append((insides.tokens, moved, sentence))
+    tokens, spans, sentences = zip(*parts, strict=True)
+    shifts = offsets_of(list(map(len, tokens)))
+    examples = Examples(
+        Tokens.concatenate(tokens),
+        TokenSpans.concatenate(spans, shifts).relabelled(data.spans.labels),
+        None if data.weights is None else data.weights[np.concatenate(sentences)],
+    )
+    # So little text needs no filter, and word vectors would be stored twice.
+    plain = replace(settings, filter="none", epsilon=None, vectors=None)
+    return Inner(training.fit(examples, plain).engine, habits, len(tiers) - 1)
+
+
+def _chances(spans: TokenSpans) -> Array:
+    return np.ones(len(spans), np.float32) if spans.confidence is None else spans.confidence
+
+
+def _open_inside(data: Examples, inner: TokenSpans) -> Array:
+    """How many tokens before each place lie where a label that nests is unknown."""
+    if not data.unknown:
+        return np.zeros(len(data.tokens) + 1, np.int64)
+    nesting = (unknown.ANY, *(inner.labels[label] for label in np.unique(inner.label)))
+    stretches = data.unknown.take(data.unknown.relabelled(nesting).label >= 0)
+    return offsets_of(unknown.covered(stretches, len(data.tokens)))
