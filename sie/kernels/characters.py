@@ -11,6 +11,7 @@ UPPER, LOWER, DIGIT, UNCASED, MARK, SPACE, PUNCTUATION, SYMBOL = range(1, 9)
 # Filled as characters are met: describing all of Unicode would take longer than a small job.
 KINDS = np.zeros(0x110000, np.uint8)
 LOWER_CASE = np.zeros(0x110000, np.uint32)
+UPPER_CASE = np.zeros(0x110000, np.uint32)
 
 _KIND_OF_CATEGORY = {
     "Lu": UPPER,
@@ -33,7 +34,7 @@ def to_text(chars: Array) -> str:
 
 
 def describe(chars: Array) -> None:
-    """Makes sure that KINDS and LOWER_CASE cover `chars`."""
+    """Makes sure that KINDS, LOWER_CASE and UPPER_CASE cover `chars`."""
     if _all_described(chars, KINDS):
         return
     for code in np.unique(chars[KINDS[chars] == 0]).tolist():
@@ -41,6 +42,7 @@ def describe(chars: Array) -> None:
         category = unicodedata.category(character)
         kind = _KIND_OF_CATEGORY.get(category) or _KIND_OF_CATEGORY.get(category[0], SYMBOL)
         LOWER_CASE[code] = ord(character.lower()[0])
+        UPPER_CASE[code] = ord(upper) if len(upper := character.upper()) == 1 else code
         KINDS[code] = SPACE if character.isspace() else kind  # last, for other threads' sake
 
 

@@ -103,15 +103,18 @@ def _best(chances: Array, least: float) -> tuple[Array, Array, Array]:
     return rows[:count], columns[:count], values[:count]
 
 
-def restore(state: store.State) -> Joint:
-    store.expect(state, labels=list[str], extractor=dict, screen=dict, threshold=float)
+def restore(state: store.State, extractor: Extractor | None = None) -> Joint:
+    """With an `extractor` to share, the state needs none."""
+    store.expect(state, labels=list[str], screen=dict, threshold=float)
     store.expect(state["screen"], threshold=float)
     labels = tuple(state["labels"])
     store.require(labels)
     index = KeyIndex(store.array(state["keys"], np.uint64, None))
     span_index = KeyIndex(store.array(state["span_keys"], np.uint64, None))
     screen = store.array(state["screen"]["weights"], np.float32, len(index))
-    extractor = Extractor.restore(state["extractor"])
+    if extractor is None:
+        store.expect(state, extractor=dict)
+        extractor = Extractor.restore(state["extractor"])
     width = extractor.vectors.width if extractor.vectors else 0
     return Joint(
         labels,

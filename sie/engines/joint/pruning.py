@@ -39,7 +39,7 @@ def compacted(engine: Joint) -> Joint:
         span_index=KeyIndex(engine.span_index.keys[span_rows]),
         rescorer=rescorer._replace(weights=rescorer.weights[span_rows]),
     ).state()
-    return restore(state)
+    return restore(state, engine.extractor)
 
 
 @kernel

@@ -67,10 +67,13 @@ class Problem(NamedTuple):
         return thread_map(work, (NEITHER, *halves), threads)
 
 
-def fit(data: Examples, settings: Settings) -> Fitted:
+def fit(
+    data: Examples, settings: Settings, extractor: Extractor | None = None, shown: bool = True
+) -> Fitted:
+    """Models may share an `extractor`. Of two that train at once, one has its progress `shown`."""
     options, random = settings.applied_to(Options()), np.random.default_rng(settings.seed)
-    advance = progress.counter("Training", 5)
-    problem = posed(data, _extractor(settings), settings, options, random)
+    advance = progress.counter("Training", 5) if shown else lambda _: None
+    problem = posed(data, extractor or extractor_for(settings), settings, options, random)
     shape, streams = (len(problem.keys), len(data.spans.labels)), random.spawn(3)
     advance(1)
 
@@ -163,7 +166,7 @@ def right_labels(spans: Proposals, gold: TokenSpans) -> Array:
     return np.where(right, gold.label[nearest], np.int64(-1))
 
 
-def _extractor(settings: Settings) -> Extractor:
+def extractor_for(settings: Settings) -> Extractor:
     vectors = None
     if settings.vectors:
         from sie.features.vectors.cache import load_vectors

@@ -92,8 +92,7 @@ class Cascade:
         store.expect(state, mix=tuple[float, float], blend=float, threshold=float)
         store.require(0 <= state["blend"] <= 1)
         fast, encoder = engine.restore(state["fast"]), Encoder.restore(state["encoder"])
-        state["full"]["extractor"] = state["fast"]["extractor"]
-        full = engine.restore(state["full"])
+        full = engine.restore(state["full"], fast.extractor)
         store.require(full.labels == fast.labels)
         head = Head.restore(state["head"], encoder.width, len(fast.labels))
         return cls(
