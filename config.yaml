@@ -1,4 +1,4 @@
-# Every setting of the workflow; docs/workflow.md explains them. A config.yaml in the working
+# Every setting of the workflow, which docs/workflow.md describes. A config.yaml in the working
 # folder, --configfile and --config override these values, in that order.
 
 # What `snakemake` makes when it is given no target.
@@ -51,7 +51,7 @@ corpora:
     train: resources/demo/train.conll
     test: resources/demo/test.conll
 
-  # Public corpora, which are downloaded. docs/corpora.md gives their credit and terms.
+  # Public corpora, which are downloaded. docs/workflow.md gives their credit and terms.
   jnlpba: {catalogue: jnlpba, pos: genia-pos}
   ncbi-disease: {catalogue: ncbi-disease, pos: genia-pos}
   conll2002-nl: {catalogue: conll2002-nl}

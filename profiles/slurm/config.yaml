@@ -1,5 +1,5 @@
 # snakemake --profile profiles/slurm TARGET, or: sie run --profile slurm TARGET
-# docs/cluster.md explains what to add for your site.
+# docs/workflow.md explains what to add for your site.
 __use_yte__: true
 __definitions__:
   - from sie.workflow.slurm import status_command

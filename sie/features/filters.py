@@ -124,7 +124,12 @@ def filter_tokens(
 
 
 def score(metric: str, positive: Array, total: Array, smoothing: float = SMOOTHING) -> Array:
-    """Scores words along the last axis. Higher is less informative; unseen words get -inf."""
+    """Scores words along the last axis. Higher is less informative; unseen words get -inf.
+
+    These are not quite the paper's printed formulas. With its signs, all three would list the
+    informative words, and its cc has conditional probabilities where χ² needs joint ones. The
+    forms here are the ones that give its filtering rates.
+    """
     p, t = positive.astype(np.float64), total.astype(np.float64)  # cc's product overflows int64
     all_p, all_t = p.sum(axis=-1, keepdims=True), t.sum(axis=-1, keepdims=True)
     n, all_n = t - p, all_t - all_p

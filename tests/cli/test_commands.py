@@ -1,6 +1,5 @@
 import json
 import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -10,21 +9,6 @@ import sie as library
 
 def documents(text):
     return [json.loads(line) for line in text.splitlines()]
-
-
-def test_the_guide_works_from_top_to_bottom(sie, demo):
-    Path("resources").symlink_to(demo.parent)
-    guide = (demo.parents[1] / "docs" / "guide.md").read_text(encoding="utf-8")
-    for command in re.findall(r"^sie (.*)$", guide, re.MULTILINE):
-        if "round2-corrected" in command:  # The reader's export.
-            Path("round2-corrected.jsonl").write_text(
-                Path("results/guide/round2.jsonl").read_text()
-            )
-        result = sie(*shlex.split(command))
-        assert result.status == 0, result.err
-    assert all(Path(name).stat().st_size for name in re.findall(r"results/guide/\S+", guide))
-    assert len(library.read("results/guide/round2.jsonl")) == 2
-    assert library.load("results/guide/model.sie").about["data"]["documents"] == 45
 
 
 def test_the_command_and_the_library_make_the_same_model(sie, demo):

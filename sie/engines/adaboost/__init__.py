@@ -1,4 +1,13 @@
-"""Finds entities, then labels them, with boosted trees (Carreras, Màrquez and Padró 2003)."""
+"""Finds entities, then labels them, with boosted trees (Carreras, Màrquez and Padró 2003).
+
+The paper's learner is `rate=1` with `sample=0`. Lower-case words, gazetteers in recognition and the
+group "document" are additions. A filter puts one stop list, for "is part of any entity", in front
+of the recogniser. An entity's confidence is the product of two sigmoids: of its label's lead over
+the next, and of the least lead among its tags and the next one in its document.
+
+The paper's test F1 on CoNLL-2003 without external lists is 84.12 for English and 68.45 for German.
+This engine has not been run on those licensed corpora.
+"""
 
 from dataclasses import dataclass, replace
 

@@ -1,4 +1,8 @@
-"""The paper's table of labelling accuracy by feature group."""
+"""The paper's table of labelling accuracy by feature group.
+
+P is pos, C chunk, g training_gazetteer, G gazetteer and T triggers. "basic" is the corpus's other
+groups, less document, and "all" is its whole list. A row needs its columns and lists.
+"""
 
 from dataclasses import replace
 

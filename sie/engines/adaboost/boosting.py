@@ -2,6 +2,9 @@
 
 A cell is an example with a label, and has a weight. Splits are sought among the cells of weight;
 leaf values, Z and the new weights always come from all cells, so the error bound holds exactly.
+
+With W₊ and W₋ the weights of a leaf's positive and negative cells, a split minimises
+Z = 2 Σ √(W₊ W₋), and a leaf predicts rate · ½ ln((W₊ + δ) / (W₋ + δ)).
 """
 
 from collections.abc import Sequence

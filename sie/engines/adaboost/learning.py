@@ -1,4 +1,7 @@
-"""Boosts a stage's classifiers, and chooses their depth and rounds on development data."""
+"""Boosts a stage's classifiers, and chooses their depth and rounds on development data.
+
+Tuning tries depths from 4 down while they gain, and up to 4,000 rounds, by each stage's own score.
+"""
 
 import logging
 from collections.abc import Callable, Sequence

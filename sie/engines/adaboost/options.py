@@ -1,4 +1,29 @@
-"""The engine's own settings."""
+"""The engine's own settings.
+
+These are the feature groups. A window is three tokens on each side of the token or the entity. The
+labeller also reads a group's attributes of the words inside the entity, and of the entity whole.
+
+    words               words in the window, as written and in lower case
+    orthography         their classes, such as capitalised, Roman numeral, acronym or functional
+    affixes             their prefixes and suffixes of up to 4 characters
+    pos, chunk, lemma   those columns. Nothing predicts the last two, so a model that uses them
+                        refuses input without them.
+    patterns            patterns of word types: functional, capitalised, lower case, punctuation,
+                        quote or other. A functional word is in lower case, and occurs more than 3
+                        times inside training entities.
+    left                the tags or labels given to the 3 tokens on the left
+    gazetteer           listed names in the window
+    document            how a capitalised word is written within 1,000 tokens, and a vote among
+                        the mentions of a name
+
+Labelling alone has these:
+
+    training_gazetteer  as gazetteer, from the training entities. It never shows an entity those of
+                        its own document, which would teach that the gazetteer is never wrong.
+    triggers            triggers' labels in the window, and their pattern on the entity's left
+    bag                 the words within 5 tokens, in any order
+    length              the number of tokens
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,7 +49,7 @@ _Rounds = Annotated[int | None, Range(1, 100_000)]
 
 @dataclass(frozen=True)
 class Options(Checked):
-    """See docs/adaboost.md. A depth or number of rounds that is None is chosen or the default."""
+    """See docs/methods.md. A depth or number of rounds that is None is chosen or the default."""
 
     depth: _Depth = None
     rounds: _Rounds = None

@@ -1,4 +1,9 @@
-"""The svm engine's feature templates, and the tables of attributes that they read."""
+"""The svm engine's feature templates, and the tables of attributes that they read.
+
+The paper's are each word, POS tag and set of orthographic classes within three tokens, and word and
+POS bigrams within two. The token's exact form, affixes and shapes are additions. Without them, F1
+on development data is about 5 points lower for Dutch and 2 for JNLPBA.
+"""
 
 from collections.abc import Sequence
 

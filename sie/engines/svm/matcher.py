@@ -1,4 +1,8 @@
-"""The tag matcher: pairs predicted first and last tokens into spans."""
+"""The tag matcher: pairs predicted first and last tokens into spans.
+
+A pair of one label in one sentence scores begin confidence × end confidence × P(length), and among
+overlapping pairs the highest wins. A span's confidence is the geometric mean of its boundaries'.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,4 +1,8 @@
-"""What a filter did, for people to read: its rates, and its stop lists."""
+"""What a filter did, for people to read: its rates, and its stop lists.
+
+ω is the negatives per positive among the tokens kept. The splits "train" and "test" apply the final
+list, and "fitted" is the cross-fitted data that the SVMs learnt from.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,8 @@
-"""CoNLL-U and CoNLL-U Plus, with entity tags in MISC or in a column of their own."""
+"""CoNLL-U and CoNLL-U Plus, with entity tags in MISC or in a column of their own.
+
+In MISC the tag may have any name, as in `NER=B-PER`, and a word without one is outside. Syntactic
+words are the tokens, unless only their multiword token is tagged. Lemmas and UPOS are kept.
+"""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,15 @@
-"""Tells what the columns of a file hold, from its header or a sample of its rows."""
+"""Tells what the columns of a file hold, from its header or a sample of its rows.
+
+The layouts that are known by sight:
+
+    JNLPBA, NCBI disease    word, tag
+    CoNLL-2002              word, POS, tag
+    CoNLL-2003              word, POS, chunk, tag; in German, with a lemma after the word
+    Universal NER           index, word, tag, and two that are ignored
+    GermEval, DaN+          perhaps an index, word, and a tag for each level of nesting
+    WikiANN                 word with a prefix such as en:, tag
+    Label Studio            word, -X-, _, tag
+"""
 
 import csv
 import re

@@ -1,4 +1,9 @@
-"""WebAnno TSV 3, as WebAnno and INCEpTION export it: a file is a document."""
+"""WebAnno TSV 3, as WebAnno and INCEpTION export it: a file is a document.
+
+Entities come from the named entity layer and every custom span layer, stacked and sub-token spans
+included. The label is the feature called value, label, type or the like, or else the first. A span
+without one gets its layer's name.
+"""
 
 import re
 from collections.abc import Iterator

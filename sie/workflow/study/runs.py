@@ -1,4 +1,8 @@
-"""Reads one corpus's runs from the workflow's results."""
+"""Reads one corpus's runs from the workflow's results.
+
+A run's time is the sum of the wall times in Snakemake's benchmark records, start-up included and
+downloads not. A stage that systems share, or that was cached, counts in full for each.
+"""
 
 import json
 from dataclasses import dataclass

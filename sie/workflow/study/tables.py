@@ -1,4 +1,9 @@
-"""The study's tables for one corpus, with the published figures beside ours."""
+"""The study's tables for one corpus, with the published figures beside ours.
+
+The paired test against `none` is two-sided, and is not corrected for the number of comparisons.
+Published times are from other hardware and SVM software, and the published baselines are the shared
+tasks' own, so neither compares with ours.
+"""
 
 from functools import cache
 from pathlib import Path
