@@ -53,6 +53,7 @@ def compile() -> None:
                 triggers=_NAMES if "triggers" in takes else None,
             )
             _tag(model, folder)
+        _tag(model.using(rules={"PLACE": {"names": ["NY"], "never": ["Oslo"]}}), folder)
         _settle_overlaps(corpus)
         _use_word_vectors(corpus, folder)
         _use_an_encoders_vectors(corpus)

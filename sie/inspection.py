@@ -68,6 +68,7 @@ def _model_facts(model: Model) -> dict[str, Any]:
         "columns": list(model.engine.columns),
         "pos_tagger": model.pos_tagger is not None,
         **model.about,
+        "rules": model.rules.counts() if model.rules else {},
     }
 
 
@@ -179,12 +180,14 @@ def _model_sections(facts: dict[str, Any]) -> list[Section]:
     data = dict(facts["data"])
     labels = [(label, _text(count)) for label, count in data.pop("entities").items()]
     settings = {name: value for name, value in facts["settings"].items() if value not in (None, {})}
+    rules = [(label, *map(_text, own.values())) for label, own in facts["rules"].items()]
     about = {"made_by": f"sie {facts['version']}", "columns_read": facts["columns"]}
     return [
         _pairs("Model", about | {"own_POS_tagger": facts["pos_tagger"]}),
         _pairs("Settings", settings),
         _pairs("Training data", data),
         Section("Labels", ("label", "training entities"), labels),
+        *[Section("Rules", ("label", "names", "regex", "never"), rules)] * bool(rules),
     ]
 
 

@@ -26,6 +26,8 @@ from sie.text.tokeniser.pieces import has_long_document, in_pieces
 
 if TYPE_CHECKING:
     from sie.gathering import Data
+    from sie.rules import Rules
+    from sie.rules.reading import Source
     from sie.scoring import Scores
     from sie.text.pos import PosTagger
 
@@ -44,13 +46,16 @@ class Model:
     tokeniser: Tokeniser
     pos_tagger: "PosTagger | None"
     about: dict[str, Any]
+    rules: "Rules | None" = None
 
     def __repr__(self) -> str:
         return f"<Model {self.about['settings']['engine']} for {', '.join(self.labels)}>"
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return self.engine.labels
+        if self.rules is None:
+            return self.engine.labels
+        return tuple(dict.fromkeys(self.engine.labels + self.rules.labels))
 
     @cached_property
     def _tags(self) -> Array:
@@ -65,8 +70,14 @@ class Model:
         """Whether it finds entities inside entities, or several labels on one span."""
         return getattr(self.engine, "nests", False)
 
-    def using(self, effort: str | None = None, threads: int | None = None) -> "Model":
-        """This model with another `effort`, or with that many `threads` for its encoder.
+    def using(
+        self,
+        effort: str | None = None,
+        threads: int | None = None,
+        *,
+        rules: "Source | Rules | None" = None,
+    ) -> "Model":
+        """This model with another `effort`, that many `threads` for its encoder, or more `rules`.
 
         With "fast" the encoder never runs, with "full" always, and with "auto" on the text
         that the fast tagger is unsure of. A model without an encoder has only one way to tag.
@@ -75,6 +86,13 @@ class Model:
             raise inputs.wrong("effort", effort, f"Use {', '.join(EFFORTS)}.")
         if threads is not None:
             threads = checked("threads", threads, Annotated[int, Range(1)])
+        if rules is not None:
+            from sie.rules import Rules
+
+            added = Rules.of(rules)
+            added.check_labels(self.labels)
+            both = added if self.rules is None else self.rules + added
+            return replace(self, rules=both).using(effort, threads)
         if (effort or threads) and (using := getattr(self.engine, "using", None)):
             return replace(self, engine=using(effort, threads))
         return self
@@ -144,10 +162,18 @@ class Model:
             return in_pieces(partial(self.annotate, min_confidence=min_confidence), corpus)
         if corpus.tokens is None:
             corpus = self.tokeniser.split(corpus)
-        return corpus.with_token_spans(self.find(corpus.tokenised, min_confidence))
+        found = corpus.with_token_spans(self._engines_spans(corpus.tokenised, min_confidence))
+        return found if self.rules is None else self.rules.applied(found, self.nests)
 
     def find(self, tokens: Tokens, min_confidence: float | None = None) -> TokenSpans:
         """Token spans. POS tags come from the model's own tagger if the tokens have none."""
+        if self.rules is None:
+            return self._engines_spans(tokens, min_confidence)
+        found = self.annotate(Corpus.from_tokens(tokens), min_confidence)
+        spans = found.in_sentences(found.spans) if self.nests else found.token_spans()
+        return spans.relabelled(self.labels)
+
+    def _engines_spans(self, tokens: Tokens, min_confidence: float | None) -> TokenSpans:
         min_confidence = inputs.confidence(min_confidence)
         tokens = self.tokeniser.normalised(tokens)
         if self.pos_tagger is not None and "pos" in self.engine.columns:
@@ -187,7 +213,7 @@ class Model:
             "engine": self.engine.state(),
             "tokeniser": self.tokeniser.state(),
             "pos_tagger": None if self.pos_tagger is None else self.pos_tagger.state(),
-        }
+        } | ({} if self.rules is None else {"rules": self.rules.state()})
 
     @classmethod
     def restore(cls, state: store.State) -> "Model":
@@ -200,7 +226,13 @@ class Model:
 
             pos_tagger = PosTagger.restore(state["pos_tagger"])
         engine = engine_module(state["about"]["settings"]["engine"]).restore(state["engine"])
-        return cls(engine, Tokeniser.restore(state["tokeniser"]), pos_tagger, state["about"])
+        model = cls(engine, Tokeniser.restore(state["tokeniser"]), pos_tagger, state["about"])
+        if "rules" in state:
+            from sie.rules import Rules
+
+            store.expect(state, rules=dict)
+            model.rules = Rules.restore(state["rules"])
+        return model
 
     def __reduce__(self) -> tuple[Any, ...]:
         effort = getattr(self.engine, "effort", None)

@@ -18,6 +18,7 @@ from sie.errors import SieError
 from sie.formats.unlabelled import Text
 from sie.kernels.arrays import row_of
 from sie.model import Model
+from sie.rules.reading import Source
 from sie.scoring import score_spans
 from sie.support.files import PathLike
 from sie.training import NameLists, train
@@ -46,6 +47,7 @@ class EntityTagger(BaseEstimator):
         triggers: NameLists | None = None,
         vectors: PathLike | None = None,
         encoder: PathLike | None = None,
+        rules: Source | None = None,
         teacher: Model | PathLike | None = None,
         unlabelled: Text | None = None,
         budget: int | None = None,
@@ -64,6 +66,7 @@ class EntityTagger(BaseEstimator):
         self.triggers = triggers
         self.vectors = vectors
         self.encoder = encoder
+        self.rules = rules
         self.teacher = teacher
         self.unlabelled = unlabelled
         self.budget = budget

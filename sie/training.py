@@ -26,6 +26,7 @@ from sie.support.parallel import usable_cores
 from sie.text.tokeniser import Tokeniser
 
 if TYPE_CHECKING:
+    from sie.rules.reading import Source
     from sie.text.pos import PosTagger
 
 log = logging.getLogger(__name__)
@@ -38,7 +39,7 @@ NameLists = Mapping[str, PathLike | Sequence[str]]
 
 
 def train(
-    data: Data,
+    data: Data | None = None,
     *,
     engine: str = "joint",
     dev: Data | None = None,
@@ -52,6 +53,7 @@ def train(
     triggers: NameLists | None = None,
     vectors: PathLike | None = None,
     encoder: PathLike | None = None,
+    rules: "Source | None" = None,
     teacher: Model | PathLike | None = None,
     unlabelled: Text | None = None,
     budget: int | None = None,
@@ -97,7 +99,13 @@ def train(
     if dev is not None and not settings.takes("dev"):
         log.warning(f"The {engine} engine makes no use of dev, so that data is ignored.")
         dev = None
-    lesson = _lesson(teacher, unlabelled, budget, settings)
+    lesson, certain = _lesson(teacher, unlabelled, budget, settings), None
+    if rules is not None:
+        from sie.rules import Rules
+
+        certain = Rules.of(rules)
+    if data is None:
+        raise SieError("There is nothing to learn from. Give annotated data, or rules.")
 
     prepared = Prepared.of(
         gather(data, missing=missing), settings.takes("unknown"), settings.takes("nesting")
@@ -109,13 +117,13 @@ def train(
     tuning = None if dev is None else prepared.held_out(gather(dev, "dev", missing, gold=True))
     learnt = engine_module(engine).train(prepared.examples, settings, tuning)
     if lesson:
-        return prepared.student(learnt, *lesson, settings)
+        return prepared.student(learnt, *lesson, settings).using(rules=certain)
     if settings.takes("encoder") and not settings.encoder and len(prepared.examples.spans) < FEW:
         log.info(
             "With so little data, --encoder FacebookAI/roberta-base (or xlm-roberta-base, for "
             "other languages than English) often adds 10 points of F1 or more."
         )
-    return prepared.model(learnt, settings)
+    return prepared.model(learnt, settings).using(rules=certain)
 
 
 def _lesson(

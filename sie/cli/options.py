@@ -38,6 +38,9 @@ Effort = Annotated[
         "fast|auto|full", "When a model's encoder runs: never, where in doubt, or always [auto]."
     ),
 ]
+RulesFile = Annotated[
+    Path | None, option("FILE", "YAML with each label's names, regex and never. They always apply.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
 Report = Annotated[Path | None, option("FILE.html", "Write a page of the scores and the errors.")]
 Missing = Annotated[
@@ -98,6 +101,7 @@ class Training:
         str | None,
         option("NAME_OR_FOLDER", "A pretrained transformer: far more accurate, and slower."),
     ] = None
+    rules: RulesFile = None
     teacher: Annotated[
         Path | None, option("MODEL", "A model that labels --unlabelled, to learn from that too.")
     ] = None
@@ -118,6 +122,10 @@ class Training:
         lists = _pairs(self.gazetteer, "--gazetteer") + _pairs(self.triggers, "--triggers")
         named = [self.dev, self.pos_corpus, self.teacher, *(self.unlabelled or ())]
         named += [_path(file) for _, file in lists]
+        if self.rules:
+            from sie.rules.reading import files_of
+
+            named += files_of(self.rules)
         return [path for path in named if path]
 
     def keywords(self, reading: Reading) -> dict[str, Any]:

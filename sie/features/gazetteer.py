@@ -6,7 +6,6 @@ of a run of tokens follows from those of its words. Model files hold these hashe
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -14,74 +13,46 @@ import numpy as np
 from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.errors import SieError
+from sie.features.name_index import LABEL_BITS, LABEL_MASK, NameIndex, first_entry
 from sie.kernels.arrays import offsets_of
 from sie.kernels.characters import KINDS, LOWER_CASE, SPACE, code_points, describe
 from sie.kernels.hashing import mix
 from sie.kernels.jit import Array, inline, kernel
 from sie.kernels.matching import DEAD_END, NO_MATCH, Matches, longest_matches
 from sie.support import store
-from sie.support.files import PathLike
+from sie.support.files import PathLike, read_utf8
 from sie.text.normalising import normal
 
 _BASE = np.uint64(0x9E3779B97F4A7C15)
-_LABEL_BITS = np.uint64(16)
-_LABEL_MASK = np.uint64(0xFFFF)
 _HEAD_SIZE = np.uint64(8)  # characters
 _BYTE_BITS, _BYTE_MASK = np.uint64(8), np.uint64(0xFF)
 _FAR = 255  # a reach of this many characters or more
 _FINAL_SIGMA, _SIGMA = ord("ς"), ord("σ")
-_KEY_BITS = 64
-_BLOOM_BITS, _BLOOM_MASK = np.uint64(6), np.uint64(63)  # These pick a bit of a 64-bit filter.
-_LEAST_BUCKET_BITS, _BUCKET_SIZE_BITS = 8, 2
 
 _POLYNOMIAL, _POWER, _LENGTH, _HEAD = _SUMS = (0, 1, 2, 3)
 """The columns of a string's sums: the power is the base to the length, and the head has the low
 byte of each of its first characters."""
 
 
-class _Index(NamedTuple):
-    """Entries fall into buckets by `entry >> shift`. Each has a Bloom filter and a first entry."""
-
-    entries: Array
-    bloom: Array
-    first: Array
-    shift: np.uint64
-
-    @classmethod
-    def of(cls, entries: Array) -> "_Index":
-        bits = max(len(entries).bit_length() - _BUCKET_SIZE_BITS, _LEAST_BUCKET_BITS)
-        bloom, first = np.zeros(1 << bits, np.uint64), np.zeros(1 << bits, np.int32)
-        index = cls(entries, bloom, first, np.uint64(_KEY_BITS - bits))
-        _fill(index)
-        return index
-
-
 def read_names(path: PathLike) -> list[str]:
     """The names in a UTF-8 file, one a line."""
-    data = Path(path).read_bytes()
-    try:
-        text = data.decode("utf-8-sig")
-        wrong = data.find(b"\0")  # UTF-16 without a byte order mark
-    except UnicodeDecodeError as error:
-        wrong = error.start
-    if wrong >= 0:
-        line = data.count(b"\n", 0, wrong) + 1
-        raise SieError(f"{path}:{line}: is not UTF-8 text. Save it as UTF-8, with a name a line.")
+    text = read_utf8(path, "Save it as UTF-8, with a name a line.")
     if not text.strip():
         raise SieError(f"{path}: has no names. Give a file with a name a line.")
     return list(filter(None, map(str.strip, text.splitlines())))
 
 
 class Gazetteer:
-    """`entries` are rising: a name's 48-bit hash, then its label's number in 16 bits.
+    """`reach` gives, by the hash of 8 first characters, the length of the longest name with them.
 
-    `reach` gives, by the hash of 8 first characters, the length of the longest name with them,
-    and `longest` is that of all names.
+    `longest` is that of all names.
     """
 
-    def __init__(self, labels: tuple[str, ...], entries: Array, reach: Array, longest: int) -> None:
-        self.labels, self.entries, self.reach, self.longest = labels, entries, reach, longest
-        self._index = _Index.of(entries)
+    def __init__(
+        self, labels: tuple[str, ...], index: NameIndex, reach: Array, longest: int
+    ) -> None:
+        self.labels, self.entries, self.reach, self.longest = labels, index.entries, reach, longest
+        self._index = index
 
     @classmethod
     def of(cls, names_by_label: Mapping[str, Sequence[str]]) -> "Gazetteer":
@@ -99,9 +70,8 @@ class Gazetteer:
     @classmethod
     def _of_sums(cls, sums: Array, label: Array, labels: tuple[str, ...]) -> "Gazetteer":
         reach = np.zeros(2 << len(sums).bit_length(), np.uint8)
-        entries = np.sort(_entries(sums, label.astype(np.uint64), reach))
-        distinct = np.append(True, entries[1:] != entries[:-1])[: len(entries)]
-        return cls(labels, entries[distinct], reach, int(sums[:, _LENGTH].max(initial=0)))
+        index = NameIndex.of(_entries(sums, label.astype(np.uint64), reach))
+        return cls(labels, index, reach, int(sums[:, _LENGTH].max(initial=0)))
 
     def match(self, tokens: Tokens) -> TokenSpans:
         """The longest name at each place, from left to right, with a span for each of its labels.
@@ -128,12 +98,10 @@ class Gazetteer:
     def restore(cls, state: store.State) -> "Gazetteer":
         store.expect(state, labels=list[str], longest=int)
         labels = tuple(state["labels"])
-        entries = store.array(state["entries"], np.uint64, None)
+        index = NameIndex.restore(state["entries"], len(labels))
         reach = store.array(state["reach"], np.uint8, None)
         store.require(len(reach).bit_count() == 1 and 0 <= state["longest"] < 2**62)
-        store.require((entries[:-1] < entries[1:]).all())
-        store.require((entries & _LABEL_MASK < len(labels)).all())
-        return cls(labels, entries, reach, int(state["longest"]))
+        return cls(labels, index, reach, int(state["longest"]))
 
 
 def _sums_of(chars: Array, offsets: Array) -> Array:
@@ -194,7 +162,7 @@ def _entries(sums: Array, label: Array, reach: Array) -> Array:
     for name in range(len(sums)):
         length = np.int64(sums[name, _LENGTH])
         if length:
-            entries[count] = mix(sums[name, _POLYNOMIAL], length) << _LABEL_BITS | label[name]
+            entries[count] = mix(sums[name, _POLYNOMIAL], length) << LABEL_BITS | label[name]
             count += 1
         if length >= np.int64(_HEAD_SIZE):
             slot = mix(sums[name, _HEAD], 0) & np.uint64(len(reach) - 1)
@@ -202,41 +170,10 @@ def _entries(sums: Array, label: Array, reach: Array) -> Array:
     return entries[:count]
 
 
-@inline
-def _bloom_bits(key: np.uint64) -> np.uint64:
-    """Two bits of a filter, picked by the lowest bits of a name's hash."""
-    name = key >> _LABEL_BITS
-    return np.uint64(1) << (name & _BLOOM_MASK) | np.uint64(1) << (
-        name >> _BLOOM_BITS & _BLOOM_MASK
-    )
-
-
 @kernel
-def _fill(index: _Index) -> None:
-    entries, bloom, first, shift = index
-    for i in range(len(entries) - 1, -1, -1):
-        bloom[entries[i] >> shift] |= _bloom_bits(entries[i])
-        first[entries[i] >> shift] = i
-
-
-@inline
-def _first_entry(index: _Index, polynomial: np.uint64, length: np.uint64) -> int:
-    """The first entry of the name with these sums, or NO_MATCH."""
-    key, found = mix(polynomial, length) << _LABEL_BITS, NO_MATCH
-    bucket, bits = key >> index.shift, _bloom_bits(key)
-    if index.bloom[bucket] & bits == bits:
-        at = np.int64(index.first[bucket])
-        while at < len(index.entries) and index.entries[at] < key:
-            at += 1
-        if at < len(index.entries) and (index.entries[at] ^ key) <= _LABEL_MASK:
-            found = int(at)
-    return found
-
-
-@kernel
-def _find_all(sums: Array, index: _Index, first: Array) -> None:
+def _find_all(sums: Array, index: NameIndex, first: Array) -> None:
     for row in range(len(sums)):
-        first[row] = _first_entry(index, sums[row, _POLYNOMIAL], sums[row, _LENGTH])
+        first[row] = first_entry(index, mix(sums[row, _POLYNOMIAL], sums[row, _LENGTH]))
 
 
 class _Search(NamedTuple):
@@ -246,7 +183,7 @@ class _Search(NamedTuple):
     sums: Array
     reach: Array
     longest: int
-    names: _Index
+    names: NameIndex
 
 
 @kernel
@@ -268,7 +205,7 @@ def _extend(search: _Search, state: tuple, token: int) -> tuple[tuple, int]:
         limit = limit if listed == _FAR else listed
     entry = DEAD_END
     if 0 < np.int64(length) <= limit:  # A name neither starts nor ends with a blank token.
-        entry = _first_entry(search.names, total, length) if length > before else NO_MATCH
+        entry = first_entry(search.names, mix(total, length)) if length > before else NO_MATCH
     return (total, length, head, limit), entry
 
 
@@ -280,8 +217,8 @@ def _labels(entries: Array, first: Array) -> tuple[Array, Array]:
         rows, labels, count = np.empty(count, np.int64), np.empty(count, np.int32), 0
         for row in range(len(first)):
             at = first[row]
-            while 0 <= at < len(entries) and (entries[at] ^ entries[first[row]]) <= _LABEL_MASK:
+            while 0 <= at < len(entries) and (entries[at] ^ entries[first[row]]) <= LABEL_MASK:
                 if filling:
-                    rows[count], labels[count] = row, entries[at] & _LABEL_MASK
+                    rows[count], labels[count] = row, entries[at] & LABEL_MASK
                 count, at = count + 1, at + 1
     return rows, labels

@@ -35,15 +35,18 @@ def to_text(chars: Array) -> str:
 
 def describe(chars: Array) -> None:
     """Makes sure that KINDS, LOWER_CASE and UPPER_CASE cover `chars`."""
-    if _all_described(chars, KINDS):
-        return
-    for code in np.unique(chars[KINDS[chars] == 0]).tolist():
+    for code in undescribed(chars, KINDS):
         character = chr(code)
         category = unicodedata.category(character)
         kind = _KIND_OF_CATEGORY.get(category) or _KIND_OF_CATEGORY.get(category[0], SYMBOL)
         LOWER_CASE[code] = ord(character.lower()[0])
         UPPER_CASE[code] = ord(upper) if len(upper := character.upper()) == 1 else code
         KINDS[code] = SPACE if character.isspace() else kind  # last, for other threads' sake
+
+
+def undescribed(chars: Array, kinds: Array) -> list[int]:
+    """The distinct characters whose kind in that table is still 0."""
+    return [] if _all_described(chars, kinds) else np.unique(chars[kinds[chars] == 0]).tolist()
 
 
 @kernel

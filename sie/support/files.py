@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from sie.errors import SieError
+
 PathLike = str | os.PathLike[str]
 
 
@@ -34,6 +36,19 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
         raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+def read_utf8(path: PathLike, remedy: str) -> str:
+    data = Path(path).read_bytes()
+    try:
+        text = data.decode("utf-8-sig")
+        wrong = data.find(b"\0")  # UTF-16 without a byte order mark
+    except UnicodeDecodeError as error:
+        wrong = error.start
+    if wrong >= 0:
+        line = data.count(b"\n", 0, wrong) + 1
+        raise SieError(f"{path}:{line}: is not UTF-8 text. {remedy}")
+    return text
 
 
 def write_text(path: PathLike, text: str) -> None:
