@@ -27,7 +27,7 @@ class Fingerprint:
     size: int = 0
     checksum: int = 0
 
-    def add(self, data: bytes) -> "Fingerprint":
+    def add(self, data: bytes | memoryview) -> "Fingerprint":
         self.size, self.checksum = self.size + len(data), zlib.crc32(data, self.checksum)
         return self
 

@@ -41,6 +41,8 @@ _PARTLY = "{} documents are only partly annotated, which this format cannot say.
 _EMPTY = "{} documents that nobody has annotated are written without entities, as this tool does."
 _LEFT_OUT = "Left out {} documents that nobody has annotated: tags would say that they have none."
 
+Bytes = bytes | memoryview
+"""A view spares the bulkiest formats a copy."""
 Piece = tuple[Any, Counter[str]]
 """A rendered batch, and the counts of what the format could not hold."""
 
@@ -70,7 +72,7 @@ class Writer:
         if self._format in _WITH_TOKENS:
             batch = _with_tokens(batch)
         content = self._render(batch, changes)
-        return self._pack(content) if isinstance(content, bytes) else content, changes
+        return self._pack(content) if isinstance(content, Bytes) else content, changes
 
     def write(self, corpus: "Corpus") -> None:
         """Puts a whole corpus. JSON is built in pieces that stay in the processor's cache."""
@@ -114,17 +116,17 @@ class Writer:
             return
         self._put_fixed("SEPARATOR" if self._started else "HEADER")
         self._started = True
-        if isinstance(content, bytes):
+        if isinstance(content, Bytes):
             self._write(content)
             self._file.flush()
         else:
             self._file.write(content)
 
-    def _write(self, data: bytes) -> None:
+    def _write(self, data: Bytes) -> None:
         self.fingerprint.add(data)
         self._file.write(data)
 
-    def _pack(self, data: bytes) -> bytes:
+    def _pack(self, data: Bytes) -> Bytes:
         """A gzip file may have many members, so each thread packs its own batch."""
         return gzip.compress(data, 2, mtime=0) if self._packed else data
 

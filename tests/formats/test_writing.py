@@ -141,3 +141,12 @@ def test_a_large_corpus_written_in_pieces_gives_the_same_file(format, demo, tmp_
     monkeypatch.setattr(writing, "_PIECE", 500)
     sie.write(corpus, tmp_path / "pieces", format=format)
     assert (tmp_path / "pieces").read_bytes() == (tmp_path / "whole").read_bytes()
+
+
+@pytest.mark.parametrize("format", ["prodigy", "label-studio", "conll"])
+def test_output_is_the_same_however_its_rows_are_blocked(demo, tmp_path, monkeypatch, format):
+    corpus = sie.read(demo / "test.conll")
+    sie.write(corpus, tmp_path / "whole", format=format)
+    monkeypatch.setattr("sie.formats.common.strings._BLOCK", 7)
+    sie.write(corpus, tmp_path / "blocked", format=format)
+    assert (tmp_path / "blocked").read_bytes() == (tmp_path / "whole").read_bytes()

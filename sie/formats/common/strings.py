@@ -16,6 +16,8 @@ from sie.kernels.jit import Array, kernel
 _OTHER_LINE_ENDS = "\x85\u2028\u2029"
 """JSON allows these in a string, but some readers of JSONL would cut the line there."""
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_BLOCK = 8192
+"""Rows that are filled together, so that they stay in the processor's cache from part to part."""
 _CONTINUATION_BITS = 0b10
 """How every byte of a UTF-8 character begins, but its first."""
 
@@ -104,11 +106,14 @@ def rows(*parts: Strings | bytes) -> Strings:
     columns = [part for part in parts if isinstance(part, Strings)]
     fixed = sum(len(part) for part in parts if isinstance(part, bytes))
     offsets = offsets_of(reduce(np.add, [part.end - part.start for part in columns]) + fixed)
-    data, at = np.empty(offsets[-1], np.uint8), offsets[:-1].copy()
-    for part in parts:
-        if isinstance(part, bytes):
-            part = Strings(_array_of(part), np.zeros_like(at), np.full_like(at, len(part)))
-        place(data, at, *part)
+    data = np.empty(offsets[-1], np.uint8)
+    for first in range(0, len(offsets) - 1, _BLOCK):
+        at = offsets[:-1][block := slice(first, first + _BLOCK)].copy()
+        for part in parts:
+            if isinstance(part, bytes):
+                place(data, at, _array_of(part), np.zeros_like(at), np.full_like(at, len(part)))
+            else:
+                place(data, at, part.data, part.start[block], part.end[block])
     return Strings(data, offsets[:-1], offsets[1:])
 
 

@@ -190,7 +190,7 @@ def _fit(region: Record, text: str) -> int:
     return type(end) is int and end <= len(text)
 
 
-def render(corpus: Corpus, changes: Changes) -> bytes:
+def render(corpus: Corpus, changes: Changes) -> memoryview:
     """Tasks with predictions. Spans that no model made are the tasks' annotations too."""
     fields, spans = Fields(corpus), corpus.spans
     results = array(
@@ -206,4 +206,4 @@ def render(corpus: Corpus, changes: Changes) -> bytes:
         *(b'"}, "predictions": [{"model_version": "sie", "result": [', results, b"]}]"),
         *(fields.if_known(b', "annotations": [{"result": [', results, b"]}]") if annotated else ()),
         b"}" + SEPARATOR,
-    ).tobytes()[: -len(SEPARATOR)]
+    ).data.data[: -len(SEPARATOR)]

@@ -7,7 +7,7 @@ from sie.formats.common.fields import Changes, Fields
 from sie.formats.common.strings import array, column, listed, numbers, rows
 
 
-def render(corpus: Corpus, changes: Changes) -> bytes:
+def render(corpus: Corpus, changes: Changes) -> memoryview:
     """With tokens, since Prodigy refuses a span that its own tokens would not fit."""
     fields, spans = Fields(corpus), corpus.spans
     runs = corpus.tokenised.sentences[corpus.tokenised.documents]
@@ -33,4 +33,4 @@ def render(corpus: Corpus, changes: Changes) -> bytes:
         *(b'{"text": "', fields.texts, b'", "tokens": [', tokens, b"]"),
         *fields.if_known(b', "spans": [', entities, b"]"),
         *(b', "meta": {"id": "', fields.ids, b'"}}\n'),
-    ).tobytes()
+    ).data.data
