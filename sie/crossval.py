@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
@@ -12,10 +13,13 @@ from sie.data.spans import CharSpans
 from sie.data.splits import Units
 from sie.errors import SieError
 from sie.gathering import Data, gather
+from sie.kernels.arrays import offsets_of
+from sie.kernels.jit import Array
 from sie.scoring import Comparison, Scores, compare, score
 from sie.support import progress
 from sie.support.checks import Range, checked
 from sie.support.files import PathLike, write_text
+from sie.text.seen import Seen
 from sie.text.tokeniser import Tokeniser
 from sie.training import train
 
@@ -135,6 +139,7 @@ def cross_validate(
     curve, once = [], _Once()
     for step, share in enumerate(shares):
         predicted, entities = [], 0
+        seen: list[Seen] = []
         for number, test in enumerate(held_out):
             done = sum(shares[:step]) + share * number / folds
             progress.report("Cross-validating", done, sum(shares))
@@ -145,16 +150,29 @@ def cross_validate(
                 with once:  # What is unknown has been decided, from all the data.
                     model = train(part, seed=seed, missing="negative", **options)
                 predicted.append(model.annotate(test))
+                seen.append(model.seen or Seen.of(part))
                 continue
+            seen.append(Seen.of(part))
             predicted.append(test.with_spans(CharSpans.of(confidence=[])))
             if share == 1:
                 log.warning(f"Fold {number + 1} has all the entities, so none could be learnt.")
         scores = score(gold, Corpus.concatenate(predicted))
+        scores.is_unseen = _is_unseen(scores, held_out, seen)
         curve.append(Point(share, round(entities / folds), scores))
     progress.report("Cross-validating", sum(shares), sum(shares))
     pairs = zip(held_out, predicted, strict=True)
     return CrossValidation(
         [score(a, b).micro.f1 if len(a.spans) else None for a, b in pairs], curve
+    )
+
+
+def _is_unseen(scores: Scores, folds: list[Corpus], seen: list[Seen]) -> Array:
+    """Whether each gold entity was new to the model that predicted its fold."""
+    spans = scores.matches.gold
+    edges = spans.start.searchsorted(offsets_of([len(fold.text) for fold in folds])).tolist()
+    parts = (spans.take(slice(first, last)) for first, last in pairwise(edges))
+    return np.concatenate(
+        [own.is_new(scores.gold.text, part) for own, part in zip(seen, parts, strict=True)]
     )
 
 

@@ -37,7 +37,11 @@ def _rename_shared_weights(model: store.State) -> None:
         model["engine"]["shared"] = model["engine"].pop("ties")
 
 
+def _note_nothing_seen(model: store.State) -> None:
+    model["seen"] = None
+
+
 _STEPS: dict[int, list[Callable[[store.State], None]]] = {
-    1: [_hash_tokeniser_rules, _rename_shared_weights]
+    1: [_hash_tokeniser_rules, _rename_shared_weights, _note_nothing_seen]
 }
 """What takes a model from each version to the next."""

@@ -21,6 +21,7 @@ from sie.settings import EFFORTS
 from sie.support import store
 from sie.support.checks import Range, checked
 from sie.support.files import PathLike
+from sie.text.seen import Seen
 from sie.text.tokeniser import Tokeniser
 from sie.text.tokeniser.pieces import has_long_document, in_pieces
 
@@ -47,6 +48,7 @@ class Model:
     pos_tagger: "PosTagger | None"
     about: dict[str, Any]
     rules: "Rules | None" = None
+    seen: Seen | None = None
 
     def __repr__(self) -> str:
         return f"<Model {self.about['settings']['engine']} for {', '.join(self.labels)}>"
@@ -201,7 +203,7 @@ class Model:
         from sie.scoring import score
 
         corpus = gather(gold, "gold", missing, gold=True)
-        return score(corpus, self.annotate(corpus, effort=effort))
+        return score(corpus, self.annotate(corpus, effort=effort), seen=self.seen)
 
     def save(self, path: PathLike) -> None:
         inputs.check_path(path)
@@ -210,6 +212,7 @@ class Model:
     def state(self) -> store.State:
         return {
             "about": self.about,
+            "seen": self.seen and self.seen.state(),
             "engine": self.engine.state(),
             "tokeniser": self.tokeniser.state(),
             "pos_tagger": None if self.pos_tagger is None else self.pos_tagger.state(),
@@ -218,6 +221,7 @@ class Model:
     @classmethod
     def restore(cls, state: store.State) -> "Model":
         store.expect(state, about=dict, engine=dict, tokeniser=dict, pos_tagger=dict | None)
+        store.expect(state, seen=dict | None)
         store.expect(state["about"], settings=dict)
         store.expect(state["about"]["settings"], engine=str)
         pos_tagger = None
@@ -227,6 +231,7 @@ class Model:
             pos_tagger = PosTagger.restore(state["pos_tagger"])
         engine = engine_module(state["about"]["settings"]["engine"]).restore(state["engine"])
         model = cls(engine, Tokeniser.restore(state["tokeniser"]), pos_tagger, state["about"])
+        model.seen = None if state["seen"] is None else Seen.restore(state["seen"])
         if "rules" in state:
             from sie.rules import Rules
 

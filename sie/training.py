@@ -23,6 +23,7 @@ from sie.settings import BUDGET, Settings
 from sie.support.checks import checked, is_series, shown
 from sie.support.files import PathLike
 from sie.support.parallel import usable_cores
+from sie.text.seen import Seen
 from sie.text.tokeniser import Tokeniser
 
 if TYPE_CHECKING:
@@ -149,6 +150,7 @@ class Prepared:
 
     examples: Examples
     tokeniser: Tokeniser
+    seen: Seen
     pos_tagger: "PosTagger | None" = None
 
     @classmethod
@@ -158,7 +160,7 @@ class Prepared:
         tokeniser = Tokeniser.learn(corpus)
         examples = examples_of(corpus, tokeniser, partial, nested)
         check_learnable(examples)
-        return cls(examples, tokeniser)
+        return cls(examples, tokeniser, Seen.of(corpus))
 
     def with_pos(
         self, source: Tokens | None, seed: int, threads: int, tagger: "PosTagger | None" = None
@@ -180,7 +182,9 @@ class Prepared:
         return examples._replace(tokens=with_tags(examples.tokens, tags))
 
     def model(self, engine: Engine, settings: Settings) -> Model:
-        return Model(engine, self.tokeniser, self.pos_tagger, about(self.examples, settings))
+        return Model(
+            engine, self.tokeniser, self.pos_tagger, about(self.examples, settings), self.seen
+        )
 
     def student(
         self, pupil: Engine, teacher: Model, text: Iterable[Corpus], settings: Settings
@@ -195,6 +199,7 @@ class Prepared:
         check_learnable(examples)
         model = self.model(engine_module(settings.engine).train(examples, settings, None), settings)
         model.about["data"]["taught_tokens"] = len(examples.tokens) - len(self.examples.tokens)
+        model.seen = self.seen.with_names(Corpus.from_tokens(examples.tokens, examples.spans))
         return model
 
 

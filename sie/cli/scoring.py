@@ -17,7 +17,7 @@ from sie.cli.options import (
     option,
 )
 from sie.cli.outputs import check_output
-from sie.cli.tables import print_json, print_scores
+from sie.cli.tables import print_comparison, print_json, print_scores
 
 if TYPE_CHECKING:
     from sie.scoring import Scores
@@ -48,6 +48,9 @@ def score(
 def evaluate(
     model: ModelFile,
     gold: Gold,
+    against: Annotated[
+        Path | None, option("MODEL", "A second model: test the difference, and list what changed.")
+    ] = None,
     effort: Effort = None,
     missing: Missing = "auto",
     json: Json = False,
@@ -56,16 +59,26 @@ def evaluate(
     reading: Reading,
 ) -> None:
     """Score a model on annotated text that it has not seen."""
-    check_output(report, [model, gold])
+    paths = [model, against] if against else [model]
+    check_output(report, [*paths, gold])
     from sie import load
+    from sie.gathering import gather
+    from sie.scoring import differences, score
 
-    loaded, corpus = load(model).using(effort), reading.read(gold)
+    models = [load(path).using(effort) for path in paths]
+    corpus = gather(reading.read(gold), "gold", missing, gold=True)
+    scores, *others = (score(corpus, one.annotate(corpus), seen=one.seen) for one in models)
     if report:
-        from sie.report.evaluation import write_report
+        from sie.report.evaluation import candidates_of, write_page
 
-        _show(write_report(loaded, corpus, report, f"{model.name} on {gold.name}", missing), json)
-    else:
-        _show(loaded.evaluate(corpus, missing=missing), json)
+        title = f"{' against '.join(path.name for path in paths)} on {gold.name}"
+        write_page(scores, report, title, candidates_of(models[0], corpus), *others)
+    if others and json:
+        print_json(differences.as_dict(scores, others[0]))
+        return
+    _show(scores, json)
+    if others:
+        print_comparison(scores, others[0], (str(model), str(against)))
 
 
 def cv(

@@ -17,6 +17,7 @@ from sie.scoring import bootstrap
 from sie.scoring.alignment import align
 from sie.scoring.matching import Matches, match_exactly, match_overlapping, without_unknown
 from sie.support.tsv import to_tsv
+from sie.text.seen import Seen
 
 log = logging.getLogger(__name__)
 
@@ -37,9 +38,37 @@ class Row(NamedTuple):
         return cls(precision, recall, f1, support, predicted)
 
 
+class Recall(NamedTuple):
+    """The percentage that was found of `support` gold entities."""
+
+    recall: float
+    support: int
+
+    @classmethod
+    def of(cls, support: int, found: int) -> "Recall":
+        return cls(100 * found / (support or 1), support)
+
+
+@dataclass
+class Unseen:
+    """Recall on the gold entities whose names were no entity in the training data."""
+
+    labels: dict[str, Recall]
+    micro: Recall
+
+    def __getitem__(self, label: str) -> Recall:
+        return self.labels[label]
+
+    def as_dict(self) -> dict[str, Any]:
+        return _as_dict(self)
+
+
 @dataclass(eq=False, repr=False)
 class Table:
-    """A row for each label that either side uses, and `micro` for all entities together."""
+    """A row for each label that either side uses, and `micro` for all entities together.
+
+    `macro` has the plain means of the labels' percentages.
+    """
 
     matches: Matches
 
@@ -49,6 +78,8 @@ class Table:
         counts = [np.bincount(labels, minlength=len(gold.labels)).tolist() for labels in counted]
         self.labels: dict[str, Row] = dict(zip(gold.labels, map(Row.of, *counts), strict=True))
         self.micro = Row.of(*map(len, counted))
+        means = np.mean([row[:3] for row in self.labels.values()] or [(0, 0, 0)], axis=0).tolist()
+        self.macro = Row._make([*means, *self.micro[3:]])
 
     def __repr__(self) -> str:
         width = max(len(label) for label, _ in self.rows())
@@ -67,8 +98,7 @@ class Table:
         return [*self.labels.items(), ("micro", self.micro)]
 
     def as_dict(self) -> dict[str, Any]:
-        labels = {label: row._asdict() for label, row in self.labels.items()}
-        return {"labels": labels, "micro": self.micro._asdict()}
+        return _as_dict(self) | {"macro": self.macro._asdict()}
 
     def to_tsv(self) -> str:
         """The text of `scores.tsv`."""
@@ -78,9 +108,36 @@ class Table:
 
 @dataclass(eq=False, repr=False)
 class Scores(Table):
-    """The exact scores on the corpus `gold`, in whose characters `matches` counts."""
+    """The exact scores on the corpus `gold`, in whose characters `matches` counts.
+
+    `is_unseen` has a flag for each of `matches.gold`, if the training data is known.
+    """
 
     gold: Corpus
+    is_unseen: Array | None = None
+
+    def __repr__(self) -> str:
+        return "\n".join([super().__repr__(), "", *self.remarks()])
+
+    def remarks(self) -> list[str]:
+        """The figures that have no row in the table."""
+        lines = [f"Macro F1: {self.macro.f1:.2f}"]
+        if self.unseen:
+            recall, support = self.unseen.micro
+            figure = f"{recall:.2f}" if support else "-"
+            lines.append(f"Recall on entities unseen in training ({support:,}): {figure}")
+        return lines
+
+    @cached_property
+    def unseen(self) -> Unseen | None:
+        """None for a file of predictions, or a model of format 1."""
+        if self.is_unseen is None:
+            return None
+        gold = self.matches.gold
+        counted = gold.label[self.is_unseen], gold.label[self.is_unseen & self.matches.found]
+        counts = [np.bincount(labels, minlength=len(gold.labels)).tolist() for labels in counted]
+        labels = dict(zip(gold.labels, map(Recall.of, *counts), strict=True))
+        return Unseen(labels, Recall.of(*map(len, counted)))
 
     @cached_property
     def overlap(self) -> Table:
@@ -95,17 +152,31 @@ class Scores(Table):
         return bootstrap.interval(counts, level, samples, seed)
 
     def as_dict(self) -> dict[str, Any]:
-        """`labels` and `micro`; the same under `overlap`; and the 95% `interval` of micro F1."""
+        """`labels`, `micro` and `macro`; the same under `overlap`; the 95% `interval` of micro F1.
+
+        If it is known, `unseen` has `labels` and `micro` too.
+        """
         extras = {"overlap": self.overlap.as_dict(), "interval": self.interval()._asdict()}
-        return super().as_dict() | extras
+        return (
+            super().as_dict() | extras | ({"unseen": self.unseen.as_dict()} if self.unseen else {})
+        )
+
+
+def _as_dict(table: Table | Unseen) -> dict[str, Any]:
+    labels = {label: row._asdict() for label, row in table.labels.items()}
+    return {"labels": labels, "micro": table.micro._asdict()}
 
 
 def score(
-    gold: Corpus, predicted: Corpus, names: tuple[str, str] = ("the gold data", "the prediction")
+    gold: Corpus,
+    predicted: Corpus,
+    names: tuple[str, str] = ("the gold data", "the prediction"),
+    seen: Seen | None = None,
 ) -> Scores:
     """Compares two corpora of the same text. An error calls them by their `names`.
 
-    Predictions are left out where `gold` surely does not know whether they are right.
+    Predictions are left out where `gold` surely does not know whether they are right. `seen` is
+    that of the model which made them.
     """
     matches = match_exactly(*align(gold, predicted, names))
     spellings = {label.casefold(): label for label in gold.spans.labels}
@@ -114,7 +185,7 @@ def score(
             log.warning(f"The label {own} in {names[0]} is {label} in {names[1]}: rename one.")
     if len(gold.unknown):
         matches = without_unknown(matches, unknown.sure(gold.unknown), gold.rejected)
-    return Scores(matches, gold)
+    return Scores(matches, gold, None if seen is None else seen.is_new(gold.text, matches.gold))
 
 
 def score_spans(gold: Spans, predicted: Spans) -> Table:
@@ -126,11 +197,15 @@ def compare(
     first: Scores, second: Scores, level: float = 0.95, samples: int = 1000, seed: int = 0
 ) -> bootstrap.Comparison:
     """A paired bootstrap test of `first`'s exact micro F1 less `second`'s."""
-    if first.gold.text != second.gold.text or list(first.matches.gold) != list(second.matches.gold):
-        raise SieError("A paired test needs two scores on the same gold data.")
+    check_paired(first, second)
     starts = bootstrap.unit_starts(first.gold)
     counts = np.hstack([_unit_counts(scores.matches, starts) for scores in (first, second)])
     return bootstrap.paired_test(counts, level, samples, seed)
+
+
+def check_paired(first: Scores, second: Scores) -> None:
+    if first.gold.text != second.gold.text or list(first.matches.gold) != list(second.matches.gold):
+        raise SieError("A paired test needs two scores on the same gold data.")
 
 
 def _unit_counts(matches: Matches, starts: Array) -> Array:

@@ -47,7 +47,7 @@ class Plan:
             if match := re.fullmatch(rf"results/({CORPUS})/([^/]+)/(.+)", target):
                 corpus, system, file = match.groups()
                 self.source(corpus, "train")
-                if file in ("scores.tsv", "model.sie", "predictions.conll"):
+                if file in ("scores.tsv", "scores.json", "model.sie", "predictions.conll"):
                     self.training(corpus, system)
         return targets
 

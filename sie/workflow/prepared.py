@@ -18,6 +18,7 @@ def save_prepared(prepared: "Prepared", path: PathLike) -> None:
     state = {
         "examples": [part.state() for part in (prepared.examples.tokens, prepared.examples.spans)],
         "tokeniser": prepared.tokeniser.state(),
+        "seen": prepared.seen.state(),
         "pos_tagger": prepared.pos_tagger.state() if prepared.pos_tagger else None,
     }
     store.save(path, state, _KIND)
@@ -25,12 +26,14 @@ def save_prepared(prepared: "Prepared", path: PathLike) -> None:
 
 def load_prepared(path: PathLike) -> "Prepared":
     from sie.text.pos import PosTagger
+    from sie.text.seen import Seen
     from sie.text.tokeniser import Tokeniser
     from sie.training import Prepared
 
     def restore(state: store.State) -> Prepared:
         tagger = state["pos_tagger"] and PosTagger.restore(state["pos_tagger"])
-        return Prepared(_examples(state), Tokeniser.restore(state["tokeniser"]), tagger)
+        tokeniser, seen = Tokeniser.restore(state["tokeniser"]), Seen.restore(state["seen"])
+        return Prepared(_examples(state), tokeniser, seen, tagger)
 
     return store.load(path, _KIND, restore)
 

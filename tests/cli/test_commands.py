@@ -52,7 +52,9 @@ def test_scoring_tagged_output_equals_evaluating(sie, model, demo):
     gold = demo / "test.conll"
     sie("tag", model, gold, "-o", "found.conll")
     scored = json.loads(sie("score", gold, "found.conll", "--json", "--report", "r.html").out)
-    assert scored == json.loads(sie("evaluate", model, gold, "--json").out)
+    evaluated = json.loads(sie("evaluate", model, gold, "--json").out)
+    assert evaluated.pop("unseen")["micro"]["support"] > 0
+    assert scored == evaluated
     assert re.search(rf"micro .* {scored['micro']['f1']:.2f} ", sie("evaluate", model, gold).out)
     assert "PERSON" in Path("r.html").read_text(encoding="utf-8")
 

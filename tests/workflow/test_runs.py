@@ -1,5 +1,6 @@
 """The workflow from end to end, beside the library and the command line."""
 
+import json
 import subprocess
 import sys
 
@@ -38,6 +39,7 @@ def test_the_library_gives_the_same_model_and_scores(finished, monkeypatch, syst
     assert (finished / "library.sie").read_bytes() == (results / "model.sie").read_bytes()
     scores = sie.load(results / "model.sie").evaluate(sie.read(data.format("test")))
     assert scores.to_tsv() == (results / "scores.tsv").read_text()
+    assert scores.as_dict() == json.loads((results / "scores.json").read_text())
     assert len(sie.read(results / "predictions.conll").spans) == scores.micro.predicted > 0
 
 

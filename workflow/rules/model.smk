@@ -60,6 +60,7 @@ rule tag:
     output:
         conll=f"{SYSTEM}/predictions.conll",
         corpus=f"{SYSTEM}/stages/predictions.corpus",
+        seen=f"{SYSTEM}/stages/seen",
     log:
         f"{SYSTEM}/logs/tag.log",
     benchmark:
@@ -78,8 +79,10 @@ rule evaluate:
         unpack(filter_rates),
         test=f"{DATA}/test.corpus",
         predictions=rules.tag.output.corpus,
+        seen=rules.tag.output.seen,
     output:
         scores=f"{SYSTEM}/scores.tsv",
+        json=f"{SYSTEM}/scores.json",
     log:
         f"{SYSTEM}/logs/evaluate.log",
     benchmark:

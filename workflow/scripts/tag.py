@@ -3,6 +3,7 @@
 from sie import formats
 from sie.data.corpus import Corpus
 from sie.model import load
+from sie.support import store
 from sie.workflow.job import Job
 
 
@@ -11,3 +12,4 @@ def main(job: Job) -> None:
     predictions = model.annotate(Corpus.load(job.input.test))
     predictions.save(job.output.corpus)
     formats.write(predictions, job.output.conll)
+    store.save(job.output.seen, model.seen.state(), "seen")  # Spares the scoring a large model.

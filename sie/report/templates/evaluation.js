@@ -1,9 +1,9 @@
 "use strict";
-// The errors stay in columns, and only one page of them at a time becomes elements.
+// Only one page of groups at a time becomes elements, and of each group only its first case.
 const PAGE = 100;
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
-let chosen = [];
+const counted = (number) => number.toLocaleString("en");
 
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
@@ -11,73 +11,81 @@ function element(tag, className, ...children) {
   return made;
 }
 
-const excerpt = (i) => data.text.slice(data.before[i], data.after[i]);
-const sides = (i) =>
-  ["gold", "predicted"]
-    .filter((side) => data[`${side}Label`][i] >= 0)
-    .map((side) => ({
-      side,
-      start: data[`${side}Start`][i],
-      end: data[`${side}End`][i],
-      label: data.labels[data[`${side}Label`][i]],
-    }));
-
-function highlighted(text, spans) {
-  const cuts = [...new Set(spans.flatMap((span) => [span.start, span.end]))].sort((a, b) => a - b);
-  const marks = cuts.slice(1).map((end, n) => {
-    const over = spans.filter((span) => span.start < end && end <= span.end);
-    return element("span", over.map((span) => span.side).join(" "), text.slice(cuts[n], end));
-  });
-  let [before, after] = [text.slice(0, cuts[0]), text.slice(cuts.at(-1))];
-  if (before.length >= data.context) before = before.replace(/^(\S{0,20}\s)?/, "… ");
-  if (after.length >= data.context) after = after.replace(/(\s\S{0,20})?$/, " …");
-  return Object.assign(element("div", "excerpt", before, ...marks, after), { dir: "auto" });
+function shownCase([excerpt, where, remark]) {
+  const text = element("div", "excerpt");
+  text.innerHTML = excerpt; // Escaped by sie.support.highlight.
+  const about = element("div", "note", element("div", "remark", remark), element("div", "where", where));
+  return element("div", "case", text, about);
 }
 
-function item(i) {
-  const spans = sides(i);
-  const heading = element(
-    "div",
-    "note",
-    element("b", "", data.kinds[data.kind[i]]),
-    ...spans.map((span) => element("span", span.side, `${span.side} ${span.label}`)),
-    data.confidence[i] < 0 ? "" : `confidence ${(data.confidence[i] / 100).toFixed(2)}`,
-    element("span", "where", `document ${data.ids[data.document[i]]}, ${data.unit} ${data.place[i]}`),
-  );
-  return element("li", "", heading, highlighted(excerpt(i), spans));
+function item(group, cases) {
+  const sides = ["gold", "predicted"].filter((side) => group[side]);
+  const named = (side) => [element("bdi", side, group[side][0]), element("bdi", "note", group[side][1])];
+  const times = cases.length > 1 ? element("span", "times", `${counted(cases.length)} times`) : "";
+  const heading = element("div", "heading", element("b", "", group.kind), ...sides.flatMap(named), times);
+  const made = element("li", "", heading, shownCase(cases[0]));
+  if (cases.length > 1) {
+    const more = element("button", "others", "Show the others");
+    let shown = 1;
+    more.addEventListener("click", () => {
+      more.before(...cases.slice(shown, (shown += PAGE)).map(shownCase));
+      more.hidden = shown >= cases.length;
+    });
+    made.append(more);
+  }
+  return made;
 }
 
-function showMore() {
-  const list = byId("list");
-  list.append(...chosen.slice(list.children.length, list.children.length + PAGE).map(item));
-  const [shown, all] = [list.children.length, chosen.length].map((n) => n.toLocaleString("en"));
-  byId("count").textContent = chosen.length ? `Showing ${shown} of ${all}.` : "No errors to show.";
-  byId("more").hidden = shown === all;
+const surest = (cases) => cases.reduce((most, one) => Math.max(most, one[3]), -1);
+
+// Drives the form, the list and the button whose ids begin with `prefix`.
+function listing(prefix, groups, noun) {
+  const part = (id) => byId(prefix + id);
+  let [chosen, total] = [[], 0];
+
+  function showMore() {
+    const list = part("list");
+    const surestFirst = (cases) => [...cases].sort((a, b) => b[3] - a[3]);
+    const order = part("confident")?.checked ? surestFirst : (cases) => cases;
+    const next = chosen.slice(list.children.length, list.children.length + PAGE);
+    list.append(...next.map((group) => item(group, order(group.cases))));
+    const [shown, all] = [list.children.length, chosen.length].map(counted);
+    const summary = `Showing ${shown} of ${all} different ${noun}, which occur ${counted(total)} times.`;
+    part("count").textContent = chosen.length ? summary : `No ${noun} to show.`;
+    part("more").hidden = shown === all;
+  }
+
+  function filter() {
+    const [label, predicted] = ["label", "predicted"].map((id) => data.labels[part(id)?.value] ?? null);
+    const search = part("search").value.toLowerCase();
+    const sides = (group) => [group.gold, group.predicted].filter(Boolean);
+    chosen = groups.filter(
+      (group) =>
+        (!part("kind").value || group.kind === part("kind").value) &&
+        (label === null || sides(group).some((side) => side[1] === label)) &&
+        (predicted === null || group.predicted?.[1] === predicted) &&
+        sides(group).some((side) => side[0].toLowerCase().includes(search)),
+    );
+    if (part("confident")?.checked) chosen.sort((a, b) => surest(b.cases) - surest(a.cases));
+    total = chosen.reduce((sum, group) => sum + group.cases.length, 0);
+    part("list").replaceChildren();
+    showMore();
+  }
+
+  // Leaving the search box fires a change too, which would take a button from under its click.
+  part("filters").addEventListener("input", filter);
+  part("filters").addEventListener("change", ({ target }) => target.type === "search" || filter());
+  part("filters").addEventListener("submit", (event) => event.preventDefault());
+  part("more").addEventListener("click", showMore);
+  filter();
+  return filter;
 }
 
-function filter() {
-  const [kind, label, predicted] = ["kind", "label", "predicted"].map((id) => byId(id).value);
-  const search = byId("search").value.toLowerCase();
-  const holds = (i) => (span) => excerpt(i).slice(span.start, span.end).toLowerCase().includes(search);
-  chosen = [...data.kind.keys()].filter(
-    (i) =>
-      (!kind || data.kinds[data.kind[i]] === kind) &&
-      (!label || data.goldLabel[i] === +label || data.predictedLabel[i] === +label) &&
-      (!predicted || data.predictedLabel[i] === +predicted) &&
-      (!search || sides(i).some(holds(i))),
-  );
-  if (byId("confident")?.checked) chosen.sort((a, b) => data.confidence[b] - data.confidence[a]);
-  byId("list").replaceChildren();
-  showMore();
-}
-
+if (data.changes) listing("changes-", data.changes, "changes");
+const filterErrors = listing("", data.errors, "errors");
 byId("confusion").addEventListener("click", ({ target }) => {
   if (!target.dataset.kind) return;
   for (const id of ["kind", "label", "predicted"]) byId(id).value = target.dataset[id];
   byId("search").value = "";
-  filter();
+  filterErrors();
 });
-for (const type of ["input", "change"]) byId("filters").addEventListener(type, filter);
-byId("filters").addEventListener("submit", (event) => event.preventDefault());
-byId("more").addEventListener("click", showMore);
-filter();
