@@ -182,9 +182,8 @@ class Prepared:
         return examples._replace(tokens=with_tags(examples.tokens, tags))
 
     def model(self, engine: Engine, settings: Settings) -> Model:
-        return Model(
-            engine, self.tokeniser, self.pos_tagger, about(self.examples, settings), self.seen
-        )
+        facts = about(self.examples, settings)
+        return Model(engine, self.tokeniser, self.pos_tagger, facts, seen=self.seen)
 
     def student(
         self, pupil: Engine, teacher: Model, text: Iterable[Corpus], settings: Settings
