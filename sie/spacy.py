@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.scorer import Scorer, get_ner_prf
+from spacy.tokens import Doc, Span
+from spacy.training import Example
 from spacy.util import minibatch
 
 import sie
@@ -19,13 +21,16 @@ if TYPE_CHECKING:
 
 MODEL_FILE = "model.sie"
 ENTITIES = "sie_entities"
+GROUP = "sie"
 
 
 class Component:
-    """Tags each document's text and adds what it finds to `doc.ents`."""
+    """Tags each document's text and adds what it finds to `doc.ents` and to a group of `doc.spans`."""
 
-    def __init__(self, path: str | None, overwrite: bool, effort: str) -> None:
-        self.path, self.overwrite, self.effort = path, overwrite, effort
+    def __init__(
+        self, path: str | None, overwrite: bool, effort: str, spans_key: str = GROUP
+    ) -> None:
+        self.path, self.overwrite, self.effort, self.spans_key = path, overwrite, effort, spans_key
         # A saved pipeline names a file that may be gone. Its own copy arrives in `from_disk`.
         with suppress(OSError, SieError):
             self.tagger = self.tagger
@@ -54,17 +59,33 @@ class Component:
             yield from map(self._annotated, batch, entities_of(tagged))
 
     def _annotated(self, doc: Doc, entities: list["Entity"]) -> Doc:
-        """Entities widen to whole tokens. Earlier ents win a clash, and then the more confident."""
-        spans = [] if self.overwrite else list(doc.ents)
-        taken = {token for span in spans for token in range(span.start, span.end)}
-        for start, end, label, *_ in sorted(entities, key=lambda e: -(e.confidence or 0)):
-            span = doc.char_span(start, end, label, alignment_mode="expand")
-            if span and taken.isdisjoint(tokens := range(span.start, span.end)):
-                taken.update(tokens)
-                spans.append(span)
-        doc.set_ents(spans)
+        """Entities widen to whole tokens. In `doc.ents`, earlier ents win a clash."""
+        ents = [] if self.overwrite else list(doc.ents)
+        taken = {token for span in ents for token in range(span.start, span.end)}
+        found: dict[tuple[int, int, str], Span] = {}
+        for start, end, label, *_ in _by_precedence(entities):
+            if span := doc.char_span(start, end, label, alignment_mode="expand"):
+                found[span.start, -span.end, label] = span
+                if taken.isdisjoint(tokens := range(span.start, span.end)):
+                    taken.update(tokens)
+                    ents.append(span)
+        doc.set_ents(ents)
+        doc.spans[self.spans_key] = [found[place] for place in sorted(found)]
         doc.user_data[ENTITIES] = [tuple(entity) for entity in entities]
         return doc
+
+    def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+        """For `nlp.evaluate`: of `doc.ents`, and of the span group where the gold data has it."""
+        examples, key = list(examples), self.spans_key
+        scores = get_ner_prf(examples)
+        if grouped := [example for example in examples if key in example.reference.spans]:
+            scores |= Scorer.score_spans(
+                grouped,
+                f"spans_{key}",
+                getter=lambda doc, _: doc.spans.get(key, []),
+                allow_overlap=True,
+            )
+        return scores
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         self.tagger.save(Path(path) / MODEL_FILE)
@@ -87,13 +108,28 @@ class Component:
 
 @Language.factory(
     "sie",
-    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
-    default_config={"model": None, "overwrite": False, "effort": "auto"},
+    assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
+    default_config={"model": None, "overwrite": False, "effort": "auto", "spans_key": GROUP},
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_component(
-    nlp: Language, name: str, model: str | None, overwrite: bool, effort: str
+    nlp: Language, name: str, model: str | None, overwrite: bool, effort: str, spans_key: str
 ) -> Component:
-    return Component(model, overwrite, effort)
+    return Component(model, overwrite, effort, spans_key)
+
+
+def _by_precedence(entities: list["Entity"]) -> list["Entity"]:
+    """The outermost, surest first; then those inside others, longest first.
+
+    They come as a model gives them: by start, and then longest first.
+    """
+    ranks, outer = {}, (0, 0)
+    for entity in entities:
+        if entity.end > outer[1]:
+            outer = entity[:2]
+        is_inner = entity[:2] != outer
+        ranks[entity] = is_inner, is_inner * (entity.start - entity.end), -(entity.confidence or 0)
+    return sorted(entities, key=ranks.__getitem__)
 
 
 def _entities(doc: Doc) -> list["Entity"]:

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -76,6 +77,34 @@ def test_earlier_ents_stay_unless_overwritten(names, tmp_path, overwrite, first)
     nlp = pipeline(names, tmp_path, overwrite=overwrite)
     nlp.add_pipe("entity_ruler", first=True).add_patterns([{"label": "ORG", "pattern": "Ada Ltd"}])
     assert ents(nlp("Ada Ltd and Bo")) == [first, ("Bo", "PER")]
+
+
+def test_nlp_evaluate_scores_the_component(names, tmp_path):
+    nlp = pipeline(names, tmp_path, spans_key="sc")
+    spans = [(0, 3, "PER"), (8, 10, "PER")]
+    gold = {"entities": spans, "spans": {"sc": spans[:1]}}
+    scores = nlp.evaluate([spacy.training.Example.from_dict(nlp.make_doc("Ada and Cy"), gold)])
+    assert (scores["ents_p"], scores["ents_per_type"]["PER"]["r"]) == (1, 0.5)
+    assert scores["spans_sc_f"] == 1
+
+
+def test_spans_has_every_entity_and_ents_the_longest(names, tmp_path):
+    nlp, text = pipeline(names, tmp_path), "Bank of York left"
+    found = [(0, 12, "ORG", 0.6), (0, 12, "SITE", 0.7), (8, 12, "LOC", 0.9)]
+    entities = [sie.Entity(a, b, label, text[a:b], sure) for a, b, label, sure in found]
+    nlp.get_pipe("sie").tagger = SimpleNamespace(tag=lambda text, effort: entities)
+    doc = nlp(text)
+    assert ents(doc) == [("Bank of York", "SITE")]
+    assert [(span.text, span.label_) for span in doc.spans["sie"]] == [
+        (entity.text, entity.label) for entity in entities
+    ]
+
+
+def test_a_rule_s_match_inside_a_token_widens_in_spans_too(names, tmp_path):
+    nlp = pipeline(names.using(rules={"CODE": {"regex": [r"\d\d"]}}), tmp_path)
+    doc = nlp(spacy.tokens.Doc(nlp.vocab, ["Ada", "has", "x/12/34"]))
+    assert [span.text for span in doc.spans["sie"]] == ["Ada", "x/12/34"]
+    assert [entity.text for entity in doc._.sie_entities] == ["Ada", "12", "34"]
 
 
 def test_other_pipelines_do_not_wait_for_numba():
