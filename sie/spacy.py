@@ -25,7 +25,7 @@ GROUP = "sie"
 
 
 class Component:
-    """Tags each document's text and adds what it finds to `doc.ents` and to a group of `doc.spans`."""
+    """Tags each document's text and adds what it finds to `doc.ents` and `doc.spans`."""
 
     def __init__(
         self, path: str | None, overwrite: bool, effort: str, spans_key: str = GROUP
