@@ -1,6 +1,7 @@
-"""Raw text: accuracy against gold tokens, and the speed of splitting, tagging and starting.
+"""Raw text: accuracy however it is typed, and the speed of splitting, tagging and starting.
 
 python benchmarks/raw_text.py [accuracy] [splitting] [tagging] [start] [--megabytes N]
+python benchmarks/raw_text.py retyped [--split dev] [--encoder NAME] [--corpus NAME]...
 """
 
 import argparse
@@ -17,12 +18,14 @@ from pathlib import Path
 
 import numpy as np
 from common import SIE, SPLITS, baseline, corpus_file, publish, run
+from retyping import CHANGES, retyped
 from timing import timed
 
 import sie
 from sie.data.corpus import Corpus
 from sie.kernels.arrays import offsets_of
 
+WITH_DEV = [name for name, files in SPLITS.items() if "dev" in files]
 CLOSES = re.compile(r"[.,;:!?)\]%]+|''|n't|'(s|re|ve|ll|d|m)?|-[a-z]+")
 OPENS = re.compile(r"[(\[$¿¡]|``")
 STOPS = re.compile(r"[.!?][\"')]*$")
@@ -89,6 +92,19 @@ def accuracy() -> None:
         given, raw = (model_of(name).evaluate(c).micro.f1 for c in (gold, running_text(gold, name)))
         rows.append([name, f"{given:.2f}", f"{raw:.2f}", f"{raw - given:+.2f}"])
     publish("raw-text", ["Corpus", "F1 on gold tokens", "F1 on raw text", "Change"], rows)
+
+
+def changes(names: list[str], split: str, encoder: str | None) -> None:
+    columns = []
+    for name in names:
+        model = sie.train(corpus_file(name, "train"), encoder=encoder)
+        gold = sie.read(corpus_file(name, split))
+        text = running_text(gold, name)
+        forms = [gold, text, *(retyped(text, *steps) for steps in CHANGES.values())]
+        columns.append([f"{model.evaluate(form).micro.f1:.1f}" for form in forms])
+    rows = list(zip(["gold tokens", "running text", *CHANGES], *columns, strict=True))
+    for row in [["F1", *names], ["---"] * (1 + len(names)), *rows]:
+        print(f"| {' | '.join(row)} |")
 
 
 def splitting() -> None:
@@ -162,7 +178,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["accuracy", "splitting", "start", "tagging"])
     parser.add_argument("--megabytes", type=int, default=100)
+    parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("--encoder")
+    parser.add_argument("--corpus", action="append", choices=WITH_DEV)
     given = parser.parse_args()
+    if given.parts == ["retyped"]:
+        return changes(given.corpus or WITH_DEV, given.split, given.encoder)
     with tempfile.TemporaryDirectory() as name:
         model_of("jnlpba").save((folder := Path(name)) / "model.sie")
         parts = {

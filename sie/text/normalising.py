@@ -57,6 +57,13 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFC", _visible(text).translate(_PLAIN))
 
 
+def plain_marks(text: str) -> str:
+    """The part of `plain` that moves no offset. On a long text it is far faster than `translate`."""
+    for mark, usual in PLAIN_MARKS.items():
+        text = text.replace(mark, usual)
+    return text
+
+
 def normalised(tokens: Tokens, respell: Callable[[str], str] = normal) -> Tokens:
     """The tokens with their words and lemmas respelt, or `tokens` itself if none changes."""
     words, columns = _respelt(tokens.words, respell), tokens.columns

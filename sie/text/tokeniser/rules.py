@@ -15,6 +15,8 @@ ROWS = 256
 BLOCK_BITS = 7
 BLOCKS = 0x110000 >> BLOCK_BITS
 LETTERS = [UPPER, LOWER, UNCASED]
+GAPS = (3, 2)
+"""Between sentences: no line break, one or a blank line; without a stop or with one."""
 FEW_CAPITALS = 0.002
 """With fewer capitals than this for each small letter, a text counts as all in lower case."""
 
@@ -30,9 +32,13 @@ _UNSPACED = [
 _ABBREVIATIONS = """
     Mr Mrs Ms Dr Dra Prof St Sr Sra Srta Jr Mt Ft Gen Gov Sen Rep Rev Hon Capt Col Lt Sgt Maj Adm
     Mme Mlle Dhr Mevr Hr Fr Inc Ltd Co Corp Bros Dept Univ Ave Rd Blvd No Nos Nr Fig Figs Eq Vol
+    Intl Natl Assn Assoc Govt Mgmt Svcs Pty Pte Cie Cia Messrs Esq Supt Inst Hosp
     Ref Art Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec al etc vs cf ca approx fig pp vol sp
     spp dr mr prof dhr mevr nr bzw vgl v A B C D E F G H I J K L M N O P Q R S T U V W X Y Z
 """
+_FOLLOWERS = "Co Corp Inc Ltd Bros LLC PLC GmbH"
+DOMAINS = "Com Org Net Edu Gov COM ORG NET EDU GOV".split()
+"""What follows the dot of a web address or a name such as "Amazon.Com", with a capital."""
 _OPENERS = """
     The This That These Those There It Its He She They We Our His Her Their In On At For But And
     However If When While After As An To Thus Here
@@ -66,25 +72,38 @@ class Rules:
     `beginnings`.
     `beginnings` and `endings`: how many characters are cut from a word that begins or ends so.
     `abbreviations`: words and initials whose dot ends a sentence only before one of the `openers`.
+    `trailing`: abbreviations such as "Inc", whose dot ends a sentence before any capital.
+    `followers`: words that begin no sentence after a capitalised word and its dot.
+    `first_parts` and `last_parts`: words seen before and after a hyphen that cuts. At a line's
+    end, a hyphen between two of them is the word's own.
     `starters`: words that begin a sentence even after a word, as they do after a heading.
     `headings`: words that are a sentence by themselves.
     `keep_dots`: an abbreviation's dot stays with it, unless it ends a sentence.
     `lower_case`: sentences begin in lower case too.
-    `literal`: the engine learnt its words as they were typed, as in format 1. It may know only
-    curly quotes or decomposed accents, and its hashes cannot tell, so those are left alone.
+    `crossed[line breaks, after a stop]`: entities run over such ends of sentences.
+    `hides`: the engine is not shown footnote marks, or the ">" before quoted lines.
+    `literal`: a model of format 1, which must find what it found then. Its engine may know only
+    curly quotes or decomposed accents, and its hashes cannot tell, so words keep those. Nor are
+    there guesses at missing spaces, unlisted abbreviations, double spacing or letter case.
     """
 
     inside: Array = field(default_factory=_inside)
     parted: Array = field(default_factory=lambda: np.zeros((UNCASED + 1, UNCASED + 1), bool))
     alone: Array = field(default_factory=_alone)
     beginnings: dict[str, int] = field(default_factory=dict)
-    endings: dict[str, int] = field(default_factory=lambda: {"'s": 2, "’s": 2})
+    endings: dict[str, int] = field(default_factory=lambda: {"'s": 2})
     abbreviations: list[str] = field(default_factory=_ABBREVIATIONS.split)
     openers: list[str] = field(default_factory=_OPENERS.split)
+    trailing: list[str] = field(default_factory=list)
+    followers: list[str] = field(default_factory=_FOLLOWERS.split)
+    first_parts: list[str] = field(default_factory=list)
+    last_parts: list[str] = field(default_factory=list)
     starters: list[str] = field(default_factory=list)
     headings: list[str] = field(default_factory=list)
     keep_dots: bool = False
     lower_case: bool = False
+    crossed: Array = field(default_factory=lambda: np.zeros(GAPS, bool))
+    hides: bool = True
     literal: bool = False
 
     def part_digits_from_letters(self) -> None:
