@@ -183,7 +183,8 @@ def main() -> None:
     parser.add_argument("--corpus", action="append", choices=WITH_DEV)
     given = parser.parse_args()
     if given.parts == ["retyped"]:
-        return changes(given.corpus or WITH_DEV, given.split, given.encoder)
+        changes(given.corpus or WITH_DEV, given.split, given.encoder)
+        return
     with tempfile.TemporaryDirectory() as name:
         model_of("jnlpba").save((folder := Path(name)) / "model.sie")
         parts = {

@@ -51,7 +51,7 @@ CHANGES: dict[str, list[Step]] = {
         substituted(r"(?<=\b\w\w)(?=\w)", "\N{ZERO WIDTH SPACE}"),
         substituted(r"(?<=\w{3})(?=\w\w\b)", "\N{SOFT HYPHEN}"),
     ],
-    "footnote marks": [substituted(r"(?<=\b[A-Z][a-z]{4})\b", "¹")],
+    "footnote marks": [substituted(r"(?<=\b[A-Z][a-z]{4})(?=[ .,])", "¹")],
     "no space after a stop": [substituted(r"(?<=[.!?]) ", "")],
     "wrapped lines": [wrapped],
     "wrapped and hyphenated": [partial(wrapped, hyphenate=True)],

@@ -7,8 +7,9 @@ reads with `store`, as `restore` does.
 from collections.abc import Callable
 
 from sie.support import store
-from sie.text.tokeniser.lexicon import Lexicon
-from sie.text.tokeniser.tables import word_roles
+from sie.text.normalising import plain
+from sie.text.tokeniser.rules import Rules
+from sie.text.tokeniser.tables import Tables
 
 
 def migrate(state: store.State, version: int) -> None:
@@ -24,11 +25,17 @@ def _hash_tokeniser_rules(model: store.State) -> None:
     lists = ("abbreviations", "openers", "starters", "headings")
     store.expect(rules, **dict.fromkeys(lists, list[str]))
     store.expect(rules, beginnings=dict[str, int], endings=dict[str, int])
+    store.expect(rules, keep_dots=bool, lower_case=bool)
+    old = Rules(rules["inside"], rules["parted"], rules["alone"], followers=[], literal=True)
+    old.keep_dots, old.lower_case = rules["keep_dots"], rules["lower_case"]
+    # Text is now split in its normal spelling.
+    for name in lists:
+        setattr(old, name, list(map(plain, rules[name])))
     for name in ("beginnings", "endings"):
         store.require(all(0 < cut <= len(affix) for affix, cut in rules[name].items()))
-        rules[name] = Lexicon.of(rules[name], backwards=name == "endings").state()
-    rules["words"] = word_roles(*(rules.pop(name) for name in lists)).state()
-    rules["literal"] = True
+    old.beginnings = {plain(a): len(plain(a[:cut])) or 1 for a, cut in rules["beginnings"].items()}
+    old.endings = {plain(a): len(plain(a[-cut:])) or 1 for a, cut in rules["endings"].items()}
+    model["tokeniser"] = Tables.of(old).state()
 
 
 def _rename_shared_weights(model: store.State) -> None:

@@ -162,9 +162,11 @@ class Model:
             return self.using(effort).annotate(corpus, min_confidence)
         if has_long_document(corpus):
             return in_pieces(partial(self.annotate, min_confidence=min_confidence), corpus)
+        find = partial(self._engines_spans, min_confidence=min_confidence)
         if corpus.tokens is None:
-            corpus = self.tokeniser.split(corpus)
-        found = corpus.with_token_spans(self._engines_spans(corpus.tokenised, min_confidence))
+            found = self.tokeniser.tagged(corpus, find)
+        else:
+            found = corpus.with_token_spans(find(corpus.tokens))
         return found if self.rules is None else self.rules.applied(found, self.nests)
 
     def find(self, tokens: Tokens, min_confidence: float | None = None) -> TokenSpans:

@@ -53,7 +53,7 @@ def taught(
     `pupil` has learnt from `data` alone. Each of the two supplies the labels that the other lacks.
     """
     raw = Corpus.from_texts(chosen_passages(pupil, text, settings))
-    teacher, passages = teacher.using(threads=settings.threads), pupil.tokeniser.split(raw)
+    teacher, passages = teacher.using(threads=settings.threads), pupil.tokeniser.read(raw)
     log.info(f"The teacher is labelling {len(passages.tokenised):,} tokens.")
     given = [data.spans.with_confidence()]
     labelled = replace(passages, spans=teacher.annotate(raw, SOFT_FLOOR).spans)

@@ -206,7 +206,7 @@ def examples_of(
     corpus: Corpus, tokeniser: Tokeniser, partial: bool = False, nested: bool = False
 ) -> Examples:
     if corpus.tokens is None:
-        corpus = tokeniser.split(corpus, annotated=True)
+        corpus = tokeniser.read(corpus, annotated=True)
     spans = levels.nested_spans(corpus) if nested else corpus.token_spans()
     spans = replace(spans, confidence=None)  # What a user keeps is not in doubt.
     if set_aside := len(corpus.spans) - len(spans):

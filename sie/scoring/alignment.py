@@ -8,10 +8,9 @@ from sie.data.corpus import Corpus
 from sie.data.spans import CharSpans
 from sie.errors import SieError
 from sie.kernels.arrays import row_of
-from sie.kernels.characters import KINDS, SPACE, code_points, describe
+from sie.kernels.characters import code_points
 from sie.kernels.jit import Array
-from sie.text.tokeniser.rules import BLOCKS
-from sie.text.tokeniser.words import kinds_of
+from sie.text.tokeniser.kinds import is_blank
 
 SHOWN = 25
 """Characters quoted on each side of a difference."""
@@ -38,19 +37,13 @@ def align(gold: Corpus, predicted: Corpus, names: tuple[str, str]) -> tuple[Char
 def _trimmed(text: str, *sides: CharSpans) -> bool:
     """Whether no span begins or ends with white space."""
     edges = np.concatenate([edge for spans in sides for edge in (spans.start, spans.end - 1)])
-    return not _is_space(code_points(text)[edges]).any()
-
-
-def _is_space(chars: Array) -> Array:
-    """What the tokeniser leaves out, and a column file so lacks: invisible characters too."""
-    describe(chars)
-    return kinds_of(chars, KINDS, np.zeros(BLOCKS, bool)) == SPACE
+    return not is_blank(code_points(text)[edges]).any()
 
 
 def _visible(corpus: Corpus) -> tuple[Array, Array]:
     """The places of the characters that are not white space, then the text's end; and those."""
     chars = code_points(corpus.text)
-    places = np.append(~_is_space(chars), True).nonzero()[0]
+    places = np.append(~is_blank(chars), True).nonzero()[0]
     return places, chars.take(places[:-1])
 
 

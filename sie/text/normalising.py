@@ -14,7 +14,7 @@ from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
 from sie.kernels.arrays import offsets_of, row_of
 from sie.kernels.characters import code_points, to_text
-from sie.kernels.codes import LAST_ASCII, NEWLINE
+from sie.kernels.codes import LAST_ASCII
 
 _GENERAL_PUNCTUATION = "".join(map(chr, range(0x2000, 0x2070)))
 INVISIBLE = "\N{SOFT HYPHEN}\N{ARABIC LETTER MARK}\N{BYTE ORDER MARK}" + "".join(
@@ -37,19 +37,14 @@ _PLAIN = str.maketrans(PLAIN_MARKS | _LIGATURES)
 
 _INVISIBLES = re.compile(f"[{INVISIBLE}]+")
 _LINE_END = re.compile("[-\N{HYPHEN}\N{NON-BREAKING HYPHEN}\N{SOFT HYPHEN}][ \t\r]*\n[\\s>]*")
-_SUSPECT = re.compile(f"[\n{INVISIBLE}{''.join(map(chr, _PLAIN))}]")
+_SUSPECTS = ["\n", *INVISIBLE, *_LIGATURES]
 
 
 def normal(word: str) -> str:
     """A word or a name as engines see it: unbroken, in NFC, with plain quotes and no ligatures."""
     if word.isascii() and "\n" not in word:
         return word
-    return _unbroken(plain(_LINE_END.sub("-\n", word))) or word
-
-
-def unbroken(word: str) -> str:
-    """`normal`, but what can be seen stays as it was typed."""
-    return _unbroken(_visible(_LINE_END.sub("-\n", word))) or word
+    return _respell(word, plain)
 
 
 def plain(text: str) -> str:
@@ -58,39 +53,51 @@ def plain(text: str) -> str:
 
 
 def plain_marks(text: str) -> str:
-    """The part of `plain` that moves no offset. On a long text it is far faster than `translate`."""
+    """The part of `plain` that moves no offset. On long text it is far faster than `translate`."""
     for mark, usual in PLAIN_MARKS.items():
-        text = text.replace(mark, usual)
+        if mark in text:  # This looks through memory faster than `replace` does.
+            text = text.replace(mark, usual)
     return text
 
 
-def normalised(tokens: Tokens, respell: Callable[[str], str] = normal) -> Tokens:
-    """The tokens with their words and lemmas respelt, or `tokens` itself if none changes."""
-    words, columns = _respelt(tokens.words, respell), tokens.columns
+def normalised(tokens: Tokens, literal: bool = False) -> Tokens:
+    """The tokens with `normal` words and lemmas, or `tokens` itself if none changes.
+
+    If `literal`, words are only closed up: what can be seen stays as it was typed.
+    """
+    words, columns = _respelt(tokens.words, literal), tokens.columns
     if "lemma" in columns:
-        columns = {**columns, "lemma": _respelt(columns["lemma"], respell)}
+        columns = {**columns, "lemma": _respelt(columns["lemma"], literal)}
     elif words is tokens.words:
         return tokens
     return replace(tokens, words=words, columns=columns)
 
 
-def _respelt(column: Column, respell: Callable[[str], str]) -> Column:
-    """Each distinct word is looked at once, and only if it is more than a line of ASCII."""
+def _respelt(column: Column, literal: bool) -> Column:
+    """Works on the distinct words as one text, and in Python only on those that need it."""
     chars, offsets = column.vocabulary.chars, column.vocabulary.offsets
-    text = to_text(chars)
-    if "\n" not in text and (
-        text.isascii() or (unicodedata.is_normalized("NFC", text) and not _SUSPECT.search(text))
-    ):
+    typed = to_text(chars)
+    if typed.isascii() and "\n" not in typed:
         return column
-    odd = np.unique(row_of(offsets, np.flatnonzero((chars > LAST_ASCII) | (chars == NEWLINE))))
-    start, end = offsets[:-1].copy(), offsets[1:].copy()
-    words = [
-        respell(text[a:b]) for a, b in zip(start[odd].tolist(), end[odd].tolist(), strict=True)
-    ]
-    edges = len(chars) + offsets_of(list(map(len, words)))
-    start[odd], end[odd] = edges[:-1], edges[1:]
-    distinct = Column.from_slices(np.append(chars, code_points("".join(words))), start, end)
+    text = typed if literal else plain_marks(typed)
+    suspects = [ord(character) for character in _SUSPECTS if character in text]
+    is_composed = literal or unicodedata.is_normalized("NFC", text)
+    start, end = offsets[:-1], offsets[1:]
+    if suspects or not is_composed:
+        at = np.flatnonzero(np.isin(chars, suspects) | ((chars > LAST_ASCII) & (not is_composed)))
+        odd, start, end = np.unique(row_of(offsets, at)), start.copy(), end.copy()
+        edges = zip(start[odd].tolist(), end[odd].tolist(), strict=True)
+        words = [_respell(text[a:b], _visible if literal else plain) for a, b in edges]
+        places = len(text) + offsets_of(list(map(len, words)))
+        start[odd], end[odd], text = places[:-1], places[1:], text + "".join(words)
+    elif text is typed:
+        return column
+    distinct = Column.from_slices(code_points(text), start, end)
     return Column(distinct.ids[column.ids], distinct.vocabulary)
+
+
+def _respell(word: str, spelling: Callable[[str], str]) -> str:
+    return _unbroken(spelling(_LINE_END.sub("-\n", word))) or word
 
 
 def _visible(text: str) -> str:

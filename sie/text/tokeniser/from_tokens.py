@@ -9,19 +9,18 @@ from sie.data.tokens import Tokens
 from sie.kernels.arrays import row_numbers
 from sie.kernels.characters import (
     DIGIT,
-    KINDS,
     LOWER,
     MARK,
     SPACE,
     UNCASED,
     UPPER,
-    describe,
     to_text,
 )
-from sie.kernels.codes import APOSTROPHE, DOT, HYPHEN, NEWLINE, RIGHT_SINGLE_QUOTE, SLASH
+from sie.kernels.codes import APOSTROPHE, DOT, HYPHEN, NEWLINE, SLASH
 from sie.kernels.hashing import KeyIndex, slice_keys
 from sie.kernels.jit import Array
 from sie.text.tokeniser.affixes import generalise
+from sie.text.tokeniser.kinds import ALONE, kinds_of
 from sie.text.tokeniser.rules import (
     BLOCK_BITS,
     BLOCKS,
@@ -33,7 +32,7 @@ from sie.text.tokeniser.rules import (
     SIDES,
     Rules,
 )
-from sie.text.tokeniser.words import ALONE, OTHER_MARKS, kinds_of, row_of_mark, side_of_kind
+from sie.text.tokeniser.words import OTHER_MARKS, row_of_mark, side_of_kind
 
 ENOUGH = 20
 """Occurrences after which something that never happened is taken for a rule."""
@@ -62,8 +61,7 @@ class _Counts:
         self.vocabulary, self.ids = tokens.words.vocabulary, tokens.words.ids
         self.chars = np.append(self.vocabulary.chars, np.uint32(NEWLINE))
         self.text = to_text(self.chars)
-        describe(self.chars)
-        self.kinds = kinds_of(self.chars, KINDS, rules.alone)
+        self.kinds, _ = kinds_of(self.chars, rules.alone)
         self.first, self.end = self.vocabulary.offsets[:-1], self.vocabulary.offsets[1:]
         self.word = row_numbers(self.vocabulary.offsets)
         self.frequency = self.count(self.ids)
@@ -93,6 +91,7 @@ def rules_from_tokens(tokens: Tokens) -> Rules:
         _punctuation(counts, rules)
         _clitics(counts, rules)
         _hyphenated_endings(counts, rules)
+        _compounds(counts, rules)
         _kinds(counts, rules)
         _unspaced_words(counts, rules)
         _sentence_edges(counts, rules)
@@ -145,10 +144,8 @@ def _punctuation(c: _Counts, rules: Rules) -> None:
 
 def _clitics(c: _Counts, rules: Rules) -> None:
     """Finds 's, n't and l': pieces with an apostrophe that are more often tokens than in one."""
-    at = np.flatnonzero((c.chars == APOSTROPHE) | (c.chars == RIGHT_SINGLE_QUOTE))
-    words: Counter[str] = Counter()
-    for word, count in c.words(np.unique(c.word[at])).items():
-        words[word.replace("’", "'")] += count
+    at = np.flatnonzero(c.chars == APOSTROPHE)
+    words = Counter(c.words(np.unique(c.word[at])))
     if not words:
         return
     rules.endings, commonest = {}, dict(words.most_common(_CLITIC_CANDIDATES))
@@ -158,17 +155,20 @@ def _clitics(c: _Counts, rules: Rules) -> None:
     ):
         for clitic in [word for word in commonest if re.fullmatch(pattern, word)]:
             if 2 * words[clitic] > sum(n for word, n in words.items() if has(word, clitic)):
-                affixes |= _either_apostrophe(clitic)
+                affixes[clitic] = len(clitic)
     if "'s" in rules.endings:  # English treebanks cut these too, though a small sample lacks some.
         for clitic in ("n't", "'re", "'ve", "'ll", "'d", "'m"):
             if not any(word.endswith(clitic) for word in words):
-                rules.endings |= _either_apostrophe(clitic)
+                rules.endings[clitic] = len(clitic)
     if rules.beginnings or "n't" in rules.endings:
         rules.inside[APOSTROPHE, LETTER, LETTER] = True
 
 
-def _either_apostrophe(clitic: str) -> dict[str, int]:
-    return dict.fromkeys([clitic, clitic.replace("'", "’")], len(clitic))
+def _compounds(c: _Counts, rules: Rules) -> None:
+    """Where hyphens are tokens, lists the words on either side of one."""
+    if not rules.inside[HYPHEN, LETTER, LETTER]:
+        at = np.flatnonzero(((c.chars[c.first] == HYPHEN) & (c.end - c.first == 1))[c.ids[1:-1]])
+        rules.first_parts, rules.last_parts = (c.strings(np.unique(c.ids[at + i])) for i in (0, 2))
 
 
 def _hyphenated_endings(c: _Counts, rules: Rules) -> None:
@@ -231,11 +231,21 @@ def _sentence_edges(c: _Counts, rules: Rules) -> None:
     stem = KeyIndex(room=len(lengths)).add(slice_keys(c.chars, c.first, c.end - dotted))
     lead, total = (np.bincount(stem, counts)[stem] for counts in (lead, c.frequency))
     short = lengths - dotted <= _LONGEST_ABBREVIATION
-    found, refuted = (
+    is_capital = c.kinds[c.first] == UPPER
+    least = np.where(is_capital & rules.keep_dots, 1, _LEAST_LEAD)  # Somebody chose to keep it.
+    before_capital = c.ids[:-1][is_capital[c.ids[1:]] & ~c.opens[1:-1]]
+    trails = np.where(dotted, closing - c.count(before_capital), final)
+    trails = np.bincount(stem, trails)[stem] >= _LEAST_LEAD
+    found, refuted, trailing = (
         {word.removesuffix(".") for word in c.words(np.flatnonzero(short & which))}
-        for which in (lead >= np.maximum(_LEAST_LEAD, _LEAD_SHARE * total), lead <= _REFUTING_LEAD)
+        for which in (
+            lead >= np.maximum(least, _LEAD_SHARE * total),
+            lead <= _REFUTING_LEAD,
+            trails,
+        )
     )
     rules.abbreviations = sorted({*rules.abbreviations, *filter(str.isalpha, found)} - refuted)
+    rules.trailing = sorted(trailing.intersection(rules.abbreviations)) if rules.keep_dots else []
 
     opening = c.count(c.ids[c.opens[:-1]])
     usual = (opening >= _OPENER_COUNT) & (opening >= _OPENER_SHARE * c.frequency)

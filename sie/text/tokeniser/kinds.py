@@ -71,7 +71,7 @@ def _classify(chars: Array, known: Array, alone: Array, kinds: Array) -> int:
     """Fills `kinds`, and returns the traits. `known` is TRAITS."""
     traits = 0
     for i in range(len(chars)):
-        kind = np.int64(known[chars[i]])
+        kind = known[chars[i]]
         if not 0 < kind <= _KIND or kind == UNCASED:
             traits |= kind if kind else _UNKNOWN
             kind &= _KIND

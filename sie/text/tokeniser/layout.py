@@ -19,7 +19,7 @@ from sie.text.tokeniser.rules import GAPS
 from sie.text.tokeniser.sentences import WIDE_STOPS
 from sie.text.tokeniser.stops import STOPS
 
-_QUOTING = re.compile(r">(?<![^\n]>)(?: ?>)*(?![=\d])")
+_QUOTING = re.compile(r"\n>(?: ?>)*+(?![=\d])")
 _RAISED = f"[{SUPERSCRIPTS}]"
 # After a word or a stop, unlike the powers and charges in "km²", "10⁵" and "Ca²⁺".
 _FOOTNOTE = re.compile(
@@ -54,10 +54,12 @@ class Split(NamedTuple):
 
 def asides_of(text: Respelt) -> Array | None:
     """The edges [2, asides], in order, or None if there are none."""
-    found = list(_QUOTING.finditer(text.text)) if ">" in text.text else []
+    found = []
+    if ">" in text.text and (text.text[0] == ">" or "\n>" in text.text):
+        found += [(marks.start(), marks.end() - 1) for marks in _QUOTING.finditer(f"\n{text.text}")]
     if text.traits & RAISED:
-        found += _FOOTNOTE.finditer(text.text)
-    return np.array(sorted(aside.span() for aside in found)).T if found else None
+        found += [mark.span() for mark in _FOOTNOTE.finditer(text.text)]
+    return np.array(sorted(found)).T if found else None
 
 
 def with_asides(split: Split, asides: Array, chars: Array, documents: Array) -> Split:
@@ -83,15 +85,19 @@ def with_marks(
     begins or ends with it leaves it out.
     """
     start, end, sentences = split
-    lines = np.flatnonzero(chars == NEWLINE)
+    lines = _line_ends(chars)
     joined = sentences[:0]
     if crossed.any():
         joined, gaps = _gaps(split, chars, documents)
         joined = joined[crossed.ravel()[gaps]]
         sentences = np.setdiff1d(sentences, joined)
     cells = np.setdiff1d(np.searchsorted(start, np.flatnonzero(chars == _TAB)), split.sentences)
-    cells = cells[np.searchsorted(lines, end[cells - 1] - 1) == np.searchsorted(lines, start[cells])]
+    cells = cells[
+        np.searchsorted(lines, end[cells - 1] - 1) == np.searchsorted(lines, start[cells])
+    ]
     before = np.union1d(joined, cells)
+    if not len(before):
+        return split, before, chars[:0]
     marked = Split(
         np.insert(start, before, start[before]),
         np.insert(end, before, end[before - 1]),
@@ -115,10 +121,14 @@ def crossed_by(spans: CharSpans, split: Split, chars: Array, documents: Array) -
     return crossed
 
 
+def _line_ends(chars: Array) -> Array:
+    return np.flatnonzero(chars == NEWLINE)
+
+
 def _gaps(split: Split, chars: Array, documents: Array) -> tuple[Array, Array]:
     """The tokens that begin a later sentence of a document, and their gaps' flat index in GAPS."""
     first = np.setdiff1d(split.sentences, np.searchsorted(split.start, documents))
-    lines, gap = np.flatnonzero(chars == NEWLINE), split.end[first - 1]
+    lines, gap = _line_ends(chars), split.end[first - 1]
     breaks = np.searchsorted(lines, split.start[first]) - np.searchsorted(lines, gap)
     has_stop = np.isin(chars[gap - 1], STOPS + WIDE_STOPS)
     return first, np.ravel_multi_index((breaks, has_stop), GAPS, mode="clip")

@@ -48,7 +48,9 @@ class Text(NamedTuple):
 
 
 @inline
-def kind_of_space(text: Text, opened: int, gap: int, at: int, lower_case: bool, literal: bool) -> int:
+def kind_of_space(
+    text: Text, opened: int, gap: int, at: int, lower_case: bool, literal: bool
+) -> int:
     """What the space `gap:at` is, in the sentence from `opened`. The rest is as in `Rules`."""
     chars, kinds = text
     breaks = count_breaks(text, gap, at)
@@ -116,7 +118,7 @@ def _is_double_spaced(text: Text, opened: int, line: int, at: int) -> bool:
 
 @inline
 def _line(text: Text, at: int, step: int) -> tuple[int, bool]:
-    """The length from `at` to the line's last word, no further than is of use, and if it has cells."""
+    """The length from `at` to the line's last word, as far as is of use, and if it has cells."""
     chars, kinds = text
     size, length, has_border, has_cells = 0, 0, False, False
     while size <= WIDEST and at + size * step >= 0:
@@ -134,7 +136,7 @@ def _line(text: Text, at: int, step: int) -> tuple[int, bool]:
 @inline
 def lacks(text: Text, kind: int, first: int, last: int) -> bool:
     """Whether no character in `first:last` is of that kind, as far as a line's length."""
-    for at in range(first, min(last, first + WIDEST)):
+    for at in range(first, min(last, first + WIDEST)):  # noqa: SIM110 (no generators in kernels)
         if text.kinds[at] == kind:
             return False
     return True

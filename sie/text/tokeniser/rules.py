@@ -37,7 +37,7 @@ _ABBREVIATIONS = """
     spp dr mr prof dhr mevr nr bzw vgl v A B C D E F G H I J K L M N O P Q R S T U V W X Y Z
 """
 _FOLLOWERS = "Co Corp Inc Ltd Bros LLC PLC GmbH"
-DOMAINS = "Com Org Net Edu Gov COM ORG NET EDU GOV".split()
+DOMAINS = ["Com", "Org", "Net", "Edu", "Gov", "COM", "ORG", "NET", "EDU", "GOV"]
 """What follows the dot of a web address or a name such as "Amazon.Com", with a capital."""
 _OPENERS = """
     The This That These Those There It Its He She They We Our His Her Their In On At For But And

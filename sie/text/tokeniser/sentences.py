@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sie.kernels.characters import LOWER, MARK, SPACE, UPPER
+from sie.kernels.characters import MARK, SPACE, UPPER
 from sie.kernels.codes import BLANK, CLOSE_BRACKET, DOT, DOUBLE_QUOTE, codes
 from sie.kernels.jit import Array, inline, kernel
 from sie.text.tokeniser.lexicon import Lexicon, look_up
@@ -23,27 +23,27 @@ from sie.text.tokeniser.stops import (
     lacks_a_space,
     meaning_of,
 )
-from sie.text.tokeniser.tables import HEADING, STARTER
+from sie.text.tokeniser.tables import HEADING, STARTER, sieve_slot
 
 WIDE_STOPS = codes("。！？｡।॥۔؟።។။")
 """Stops that need no space or capital after them: CJK, Indic, Urdu, Ethiopic, Khmer, Myanmar."""
 _CLOSERS = codes("\"')]»」』）")
 _OPENERS = codes("([«¿¡")
 _NO_STOP = np.int64(-1)
+_slot = inline(sieve_slot)
 
 
 @kernel
 def find_sentences(
-    chars: Array, kinds: Array, edges: Array, count: int, lexicon: tuple, habits: tuple
+    chars: Array, kinds: Array, edges: Array, count: int, tables: tuple
 ) -> tuple[int, int]:
     """Fills the last row of `edges` with the offsets of the sentences among `count` tokens.
 
-    Returns the numbers of tokens and of sentences. `edges` is as for `scan`, `lexicon` is
-    `Tables.words`, and `habits` are `Tables.habits`. With `keep_dots`, an abbreviation's dot joins
-    it and the tokens close up.
+    Returns the numbers of tokens and of sentences. `edges` is as for `scan`, and `tables` is
+    `Tables.for_sentences`. With `keep_dots`, an abbreviation's dot joins it and tokens close up.
     """
+    lexicon, sieve, keep_dots, lower_case, literal = tables
     text, words = Text(chars, kinds), Lexicon(*lexicon)
-    stopless, keep_dots, lower_case, literal = habits
     start, end, sentences = edges[0], edges[1], edges[2]
     found = kept = roles = quotes = 0
     opened = gap = np.int64(0)  # Where the sentence began, and where the token before ended.
@@ -76,7 +76,7 @@ def find_sentences(
                     end[kept - 1] = gap
                 begins, stop = meaning == ENDS, _NO_STOP
             begins = begins or space == PARTED
-        if stopless and (kind != LOWER or roles or literal):
+        if roles or sieve[np.uint64(_slot(c, to - at))]:
             follows_heading, roles = roles & HEADING, look_up(words, chars, at, to)
             if at > gap and kind < MARK and not begins:
                 follows_word = kinds[gap - 1] <= MARK or chars[gap - 1] == CLOSE_BRACKET
@@ -101,7 +101,7 @@ def find_sentences(
 
 @inline
 def _closes_initials(text: Text, at: int, to: int) -> bool:
-    """Whether the token `at:to` begins with the last dot of "U.S.", even if a sentence ends there."""
+    """Whether `at:to` begins with the last dot of "U.S.", which stays even at a sentence's end."""
     chars, kinds = text
     is_stop = chars[at] == DOT and (to == at + 1 or (to == at + 2 and chars[at + 1] == DOT))
     return is_stop and at > 2 and kinds[at - 1] == kinds[at - 3] == UPPER and chars[at - 2] == DOT

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from sie.kernels.characters import DIGIT, LOWER, MARK, SPACE, UPPER
 from sie.kernels.codes import APOSTROPHE, BLANK, COMMA, DOT, HYPHEN, LAST_ASCII, SLASH, codes
 from sie.kernels.jit import inline
@@ -35,9 +37,9 @@ class Stop(NamedTuple):
     With `any_case`, a sentence may begin there in lower case. `literal` is as in `Rules`.
     """
 
-    opened: int
-    at: int
-    following: int
+    opened: np.int64
+    at: np.int64
+    following: np.int64
     any_case: bool
     literal: bool
 
@@ -60,10 +62,12 @@ def meaning_of(text: Text, words: Lexicon, stop: Stop) -> int:
         if not digits and _is_abbreviation(text, stop, word, own, uncased):
             is_quoted = not literal and chars[following] in _OPENING_QUOTES
             opens = other & OPENER and chars[next_end] != DOT
-            ends = own & TRAILING and not other & FOLLOWER and (kinds[following] == UPPER or is_quoted)
+            ends = (
+                own & TRAILING and not other & FOLLOWER and (kinds[following] == UPPER or is_quoted)
+            )
             return ENDS if (opens or ends) and not uncased else ABBREVIATES
         if other & FOLLOWER and kinds[word] == UPPER and not any_case:
-            return ABBREVIATES if size <= _LONGEST_ABBREVIATION else GOES_ON
+            return ABBREVIATES if other & ABBREVIATION else GOES_ON
     if chars[following] in _NEVER_FIRST:
         is_shortened = is_dot and size > digits and chars[following] == COMMA and not literal
         return ABBREVIATES if is_shortened else GOES_ON
@@ -85,7 +89,9 @@ def _is_abbreviation(text: Text, stop: Stop, word: int, roles: int, uncased: boo
     is_listed = roles & ABBREVIATION != 0 or (uncased and roles & RECASED != 0)
     if size == 1:
         # ASCII initials are in the list of abbreviations, from which training can strike them.
-        if chars[word] > LAST_ASCII and (kinds[word] == UPPER or (uncased and kinds[word] == LOWER)):
+        if chars[word] > LAST_ASCII and (
+            kinds[word] == UPPER or (uncased and kinds[word] == LOWER)
+        ):
             return True
         return is_listed and before != HYPHEN and not (uncased and before == APOSTROPHE)
     lacks_vowels = not stop.literal and (kinds[word] == UPPER or uncased)  # As "Mfg." does.
@@ -114,9 +120,13 @@ def lacks_a_space(text: Text, words: Lexicon, stop: int, following: int) -> bool
     if not opens:
         return False
     end = _run_end(text, following)
-    if look_up(words, chars, following, end) & DOMAIN or (chars[end] == DOT and kinds[end + 1] == LOWER):
+    if look_up(words, chars, following, end) & DOMAIN or (
+        chars[end] == DOT and kinds[end + 1] == LOWER
+    ):
         return False
-    is_path = size > _DOTTED_PART and last == LOWER and kinds[word] == LOWER and chars[word - 1] == DOT
+    is_path = (
+        size > _DOTTED_PART and last == LOWER and kinds[word] == LOWER and chars[word - 1] == DOT
+    )
     return not (is_path and kinds[word - 2] == LOWER) and not _in_address(text, stop)
 
 
@@ -133,7 +143,9 @@ def _in_address(text: Text, stop: int) -> bool:
         c, before = chars[at], chars[at - 1]
         if kinds[at] == SPACE:
             break
-        if c == before == SLASH or (c == DOT and before == chars[at - 2] and before in (_W, _CAPITAL_W)):
+        if c == before == SLASH or (
+            c == DOT and before == chars[at - 2] and before in (_W, _CAPITAL_W)
+        ):
             return True
     return False
 

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from sie.kernels.characters import UNCASED
 from sie.kernels.jit import Array
 from sie.support import store
@@ -12,20 +14,28 @@ from sie.text.tokeniser.rules import BLOCKS, DOMAINS, GAPS, ROWS, SIDES, Rules
 
 ABBREVIATION, OPENER, STARTER, HEADING, TRAILING, FOLLOWER = 1, 2, 4, 8, 16, 32
 FIRST_PART, LAST_PART, DOMAIN, RECASED = 64, 128, 256, 512
-"""A word's roles, as bits of its value in `Tables.words`. The last is an abbreviation's other case."""
+"""A word's roles, as bits of its value in `Tables.words`. RECASED is for "dr" and "DR"."""
 _FLAGS = ("keep_dots", "lower_case", "hides", "literal", "bare_affixes")
+_SIEVE_SLOTS, _SIEVE_SIZES = 1024, 16
+
+
+def sieve_slot(first: int, size: int) -> int:
+    """For a word of that `size` and `first` character."""
+    return (first * _SIEVE_SIZES + size) & (_SIEVE_SLOTS - 1)
 
 
 class Tables(NamedTuple):
     """`Rules` explains the fields. `words` has the roles of all its listed words.
 
-    `bare_affixes` says that some affix has no mark, so that any word may have to be cut.
+    `bare_affixes` says that some affix has no mark, so that any word may have to be cut. `sieve` is
+    true at the `sieve_slot` of each starter and heading, which spares most words a look-up.
     """
 
     inside: Array
     parted: Array
     alone: Array
     crossed: Array
+    sieve: Array
     beginnings: Lexicon
     endings: Lexicon
     words: Lexicon
@@ -41,11 +51,15 @@ class Tables(NamedTuple):
             affixes if rules.literal else _in_any_case(affixes)
             for affixes in (rules.beginnings, rules.endings)
         )
+        sieve = np.zeros(_SIEVE_SLOTS, bool)
+        for word in filter(None, rules.starters + rules.headings):
+            sieve[sieve_slot(ord(word[0]), len(word))] = True
         return cls(
             rules.inside,
             rules.parted,
             rules.alone,
             rules.crossed,
+            sieve,
             Lexicon.of(beginnings),
             Lexicon.of(endings, backwards=True),
             _word_roles(rules),
@@ -61,10 +75,8 @@ class Tables(NamedTuple):
         lexicons = map(tuple, (self.beginnings, self.endings, self.words))
         return self.inside, self.parted, *lexicons, self.bare_affixes, self.literal
 
-    def habits(self) -> tuple[bool, ...]:
-        """For `find_sentences`. The first says that there are starters or headings."""
-        stopless = bool((self.words.values & (STARTER | HEADING)).any())
-        return stopless, self.keep_dots, self.lower_case, self.literal
+    def for_sentences(self) -> tuple:
+        return tuple(self.words), self.sieve, self.keep_dots, self.lower_case, self.literal
 
     def state(self) -> store.State:
         return {
@@ -81,6 +93,7 @@ class Tables(NamedTuple):
             store.array(state["parted"], bool, UNCASED + 1, UNCASED + 1),
             store.array(state["alone"], bool, BLOCKS),
             store.array(state["crossed"], bool, *GAPS),
+            store.array(state["sieve"], bool, _SIEVE_SLOTS),
             Lexicon.restore(state["beginnings"]),
             Lexicon.restore(state["endings"]),
             Lexicon.restore(state["words"]),

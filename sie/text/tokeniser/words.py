@@ -79,10 +79,10 @@ def scan(chars: Array, kinds: Array, documents: Array, tables: tuple, edges: Arr
         else:
             at, has_marks = _word_end(text, cuts, word)
         size = at - first
-        if count and chars[first - 1] == APOSTROPHE and start[count - 1] == first - 1:
-            if affix_cut(endings, chars, at - 1, size + 1, BACKWARDS) > size:  # Mends 's.
-                end[count - 1] = at
-                continue
+        is_ending = count and chars[first - 1] == APOSTROPHE and start[count - 1] == first - 1
+        if is_ending and affix_cut(endings, chars, at - 1, size + 1, BACKWARDS) > size:
+            end[count - 1] = at  # Mends 's.
+            continue
         if has_affixes and (has_marks or bare_affixes) and kind < MARK:
             head = affix_cut(beginnings, chars, first, size, FORWARDS)
             tail = affix_cut(endings, chars, at - 1, size, BACKWARDS)
@@ -110,7 +110,7 @@ def _word_after_marks(text: Text, inside: Array, at: int) -> int:
 
 @inline
 def _word_end(text: Text, cuts: _Cuts, first: int) -> tuple[int, bool]:
-    """The end of the word from `first`, which is runs of letters and digits, and if it has marks."""
+    """The end of the word from `first`, and whether marks stay among its letters and digits."""
     (chars, kinds), (inside, parted, words, literal) = text, cuts
     at, kind, has_marks = first, kinds[np.uint64(first)], False
     while kind <= MARK:
@@ -136,7 +136,9 @@ def _word_end(text: Text, cuts: _Cuts, first: int) -> tuple[int, bool]:
         joins = right != EDGE and not (chars[at] == DOT and chars[at + 1] == DOT)
         for mark in range(at, after_marks):
             joins = joins and inside[_row(chars[mark]), left, right]
-        if joins and (literal or stop == _NO_WORD or not lacks_a_space(text, words, stop, after_marks)):
+        if joins and (
+            literal or stop == _NO_WORD or not lacks_a_space(text, words, stop, after_marks)
+        ):
             at, kind, has_marks = after_marks, kinds[after_marks], True
         else:  # Punctuation may close a word, as in CD4+.
             while at < after_marks and inside[_row(chars[at]), left, EDGE] and kinds[at + 1] > MARK:
