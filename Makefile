@@ -3,7 +3,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 INSTALL := -m pip install --quiet --constraint constraints.txt --editable
-.PHONY: demo test lint test-bounds test-encoder test-extras test-install test-slurm pins
+.PHONY: demo test lint test-bounds test-encoder test-extras test-install test-label-studio test-slurm pins
 
 demo: .venv/installed
 	@echo "Running the workflow on the demo corpus. The first run also compiles the kernels."
@@ -23,7 +23,7 @@ test-encoder: .venv-encoder/installed
 
 test-extras: .venv/installed
 	$(BIN)/python -m pip install --quiet --dry-run --ignore-installed \
-		'.[encoder,parquet,spacy,vectors]' 'transformers>=5.27'
+		'.[encoder,parquet,serve,spacy,vectors]' 'transformers>=5.27'
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
@@ -38,6 +38,10 @@ test-install: $(BIN)/python
 # Needs root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
 test-slurm: .venv-slurm/installed
 	bash tests/system/slurm.sh .venv-slurm/bin/python
+
+# Needs root, and iproute2.
+test-label-studio: .venv/installed-for-tests .venv-label-studio/installed
+	bash tests/system/label_studio.sh .venv-label-studio $(BIN)/pytest tests/system/label_studio_loop.py
 
 pins: $(BIN)/python
 	$(BIN)/python -m pip install --quiet uv
@@ -55,7 +59,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed-for-tests: pyproject.toml constraints.txt | .venv/installed
-	$(BIN)/python $(INSTALL) '.[test,lint,peers,spacy,vectors,encoder,parquet]'
+	$(BIN)/python $(INSTALL) '.[test,lint,peers,spacy,vectors,encoder,parquet,serve]'
 	touch $@
 
 # Where the Slurm plugin is installed, every start of Snakemake calls Slurm. So it gets an
@@ -65,6 +69,13 @@ SITE := -c 'import site; print(site.getsitepackages()[0])'
 	$(BIN)/python -m venv .venv-slurm
 	$(BIN)/python $(SITE) > "$$(.venv-slurm/bin/python $(SITE))/borrowed.pth"
 	.venv-slurm/bin/python $(INSTALL) '.[slurm]'
+	touch $@
+
+# uv installs its 160 packages in a fraction of pip's time.
+.venv-label-studio/installed: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/python -m venv --without-pip .venv-label-studio
+	$(BIN)/uv pip install --quiet --python .venv-label-studio label-studio==1.23.2
 	touch $@
 
 # PyTorch is only the encoder's peer, so no other test may come to lean on it.

@@ -24,6 +24,8 @@ BUDGET = 500_000
 EFFORTS = ("fast", "auto", "full")
 MISSING = ("auto", "unknown", "negative")
 """What a row without entities, or a file without a label, may be taken for."""
+HOST, PORT, MAX_MB = "127.0.0.1", 8000, 16
+"""Where the server listens, and the largest request that it takes, by default."""
 FILTERS = ("none", "ic", "cc", "or")
 T = TypeVar("T")
 

@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from sie import __version__
-from sie.cli import collector, commands, scoring, tagging
+from sie.cli import collector, commands, scoring, serving, tagging
 from sie.cli.messages import messages
 from sie.cli.options import with_groups
 from sie.errors import SieError
@@ -52,6 +52,7 @@ def _compile() -> None:
 for _command in (
     commands.train,
     tagging.tag,
+    serving.serve,
     scoring.score,
     scoring.evaluate,
     scoring.cv,
@@ -93,7 +94,7 @@ def execute(args: list[str] | None = None) -> int:
         package = (error.name or "").partition(".")[0]
         problem = (
             f"This needs the Python package {package}, which is not installed. "
-            "Install sie with its dependencies, and any extra that docs/install.md names for it."
+            "Install sie with its dependencies, and any extra that docs/deploy.md names for it."
         )
     except MemoryError:
         problem = "Out of memory. Give less data at once, or use fewer --threads."

@@ -15,10 +15,16 @@ def postpone() -> None:
     gc.set_threshold(_RARELY)
 
 
+def resume() -> None:
+    """Undoes `postpone`. What was made until now is never looked at again."""
+    if gc.get_threshold()[0] == _RARELY:
+        gc.freeze()
+        gc.set_threshold(_USUAL)
+
+
 def resuming(batches: Iterable[T]) -> Iterator[T]:
     """The batches, with `postpone` undone at the second: a long stream needs collections."""
     for number, batch in enumerate(batches):
-        if number and gc.get_threshold()[0] == _RARELY:
-            gc.freeze()
-            gc.set_threshold(_USUAL)
+        if number:
+            resume()
         yield batch

@@ -1,0 +1,105 @@
+"""The model that is being served, and where its work runs so that no request holds up the rest."""
+
+import asyncio
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeVar
+
+from sie.data.corpus import Corpus
+from sie.data.entities import Entity, entities_of
+from sie.model import BATCH_CHARACTERS, Model, to_bytes
+
+T = TypeVar("T")
+
+SHORT = 10_000
+"""Up to this size, a request is tagged in less time than it takes to hand it to a thread."""
+_SIZE_OF_A_TEXT = 100
+"""A text costs about as much as this many more characters."""
+_DECIMALS = 4
+_THREADS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Served:
+    """A model with its settings. `version` changes only if their predictions may."""
+
+    model: Model
+    min_confidence: float | None
+    version: str
+
+    @classmethod
+    def of(cls, model: Model, min_confidence: float | None) -> "Served":
+        digest = hashlib.sha256(to_bytes(model))
+        digest.update(repr((min_confidence, getattr(model.engine, "effort", None))).encode())
+        return cls(model, min_confidence, digest.hexdigest()[:12])
+
+    def entities(self, texts: Sequence[str]) -> list[list[Entity]]:
+        return entities_of(self.model.annotate(Corpus.from_texts(texts), self.min_confidence))
+
+    def documents(self, texts: Sequence[str]) -> Iterator[str]:
+        """The JSON of each text's entities. Batches keep memory flat, and let other threads in."""
+        for batch in batches(texts):
+            for entities in self.entities(batch):
+                yield json.dumps({"entities": list(map(_as_in_jsonl, entities))})
+
+
+def _as_in_jsonl(entity: Entity) -> dict[str, Any]:
+    fields = {"start": entity.start, "end": entity.end, "label": entity.label, "text": entity.text}
+    if entity.confidence is not None:
+        fields["confidence"] = round(entity.confidence, _DECIMALS)
+    return fields
+
+
+def batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    first = size = 0
+    for end, text in enumerate(texts, 1):
+        size += len(text) + _SIZE_OF_A_TEXT
+        if size >= BATCH_CHARACTERS or end == len(texts):
+            yield texts[first:end]
+            first, size = end, 0
+
+
+class Tagger:
+    """`served` may be replaced from any thread, and is None until a learner has a model."""
+
+    def __init__(self, served: Served | None = None) -> None:
+        self.served = served
+        self._threads = ThreadPoolExecutor(_THREADS, "sie-tagger")
+        self._waiting: list[tuple[Sequence[str], asyncio.Future[list[str]]]] = []
+
+    async def in_thread(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+
+    async def documents(self, served: Served, texts: Sequence[str]) -> list[str]:
+        """As `Served.documents`. Short requests that arrive together are tagged together.
+
+        A call to the model costs as much as thirty short texts, so the busier the server is, the
+        less each request costs. A document's result never depends on its batch.
+        """
+        is_short = sum(map(len, texts)) + _SIZE_OF_A_TEXT * len(texts) <= SHORT
+        if not is_short or getattr(served.model.engine, "effort", "fast") != "fast":
+            return await self.in_thread(lambda: list(served.documents(texts)))
+        loop = asyncio.get_running_loop()
+        if not self._waiting:
+            loop.call_soon(self._tag_waiting, served)
+        self._waiting.append((texts, answer := loop.create_future()))
+        return await answer
+
+    def _tag_waiting(self, served: Served) -> None:
+        waiting = [(texts, answer) for texts, answer in self._waiting if not answer.cancelled()]
+        self._waiting = []
+        documents = served.documents([text for texts, _ in waiting for text in texts])
+        try:
+            for texts, answer in waiting:
+                answer.set_result(list(islice(documents, len(texts))))
+        except Exception as error:
+            for _, answer in waiting:
+                if not answer.done():
+                    answer.set_exception(error)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
