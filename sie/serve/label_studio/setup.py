@@ -68,7 +68,7 @@ def fields_of(setup: Any) -> list[Field]:
 
 def _labels(control: ElementTree.Element) -> dict[str, str]:
     """`predicted_values` is Label Studio's way to list what models call a label."""
-    labels = {}
+    labels: dict[str, str] = {}
     for tag in control.iter("Label"):
         if stored := tag.get("alias") or tag.get("value"):
             for name in (tag.get("value", stored), *tag.get("predicted_values", "").split(",")):
