@@ -81,7 +81,7 @@ def accuracy() -> None:
 def filter_figures(name: str, options: dict) -> list[float]:
     (train, dev), trained = train_and_dev(name), []
     taken = seconds(lambda: trained.append(sie.train(train, seed=len(trained), **options)), 3)
-    engine, spans = trained[0].engine, dev.token_spans()
+    engine, spans = trained[0].engine.tagger, dev.token_spans()
     reading = engine.extractor.read(dev.tokenised, engine.index.find)
     at = engine.screen.kept(reading, engine.extractor.screen_shifts)
     whole = (

@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING
 
 from sie.data.examples import Examples
-from sie.engines.joint import engine, filling, nesting, training
+from sie.engines.joint import filling, nesting
+from sie.engines.joint.caseless import engine as caseless
+from sie.engines.joint.caseless.training import fit
 from sie.settings import Settings
 from sie.support import store
 
@@ -19,7 +21,8 @@ def train(data: Examples, settings: Settings, dev: Examples | None = None) -> "E
 
 def _flat(data: Examples, settings: Settings) -> "Engine":
     if not settings.encoder:
-        return training.fit(data, settings).engine
+        fitted, recaser = fit(data, settings)
+        return caseless.around(fitted.engine, recaser)
     from sie.engines.joint.contextual.training import train
 
     return train(data, settings)
@@ -29,7 +32,7 @@ def restore(state: store.State) -> "Engine":
     if "outer" in state:
         return nesting.Nested.restore(state, restore)
     if "encoder" not in state:
-        return engine.restore(state)
+        return caseless.restore(state)
     from sie.engines.joint.contextual.cascade import Cascade
 
     return Cascade.restore(state)

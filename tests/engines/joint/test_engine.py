@@ -19,7 +19,7 @@ def corpus_of(rows):
 
 
 def share_kept(model, corpus):
-    engine = model.engine
+    engine = model.engine.tagger
     reading = engine.extractor.read(corpus.tokenised, engine.index.find)
     return len(engine.screen.kept(reading, engine.extractor.screen_shifts)) / len(corpus.tokenised)
 
@@ -131,7 +131,7 @@ def test_each_filter_drops_tokens_and_none_turns_both_off(model, train, held_out
 
 def test_entities_that_a_filter_removes_count_as_missed(train, held_out):
     model = sie.train(train)
-    model.engine.screen = model.engine.screen._replace(threshold=1e9)
+    model.engine.tagger.screen = model.engine.tagger.screen._replace(threshold=1e9)
     scores = model.evaluate(held_out).micro
     assert (scores.support, scores.recall) == (len(held_out.spans), 0)
 

@@ -8,6 +8,8 @@ import numpy as np
 from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.engines.joint import engine
+from sie.engines.joint.caseless.engine import FINDER_SHARE, around
+from sie.engines.joint.caseless.recaser import Recaser
 from sie.engines.joint.contextual import gate, labeller
 from sie.engines.joint.contextual.head import Head
 from sie.engines.joint.engine import Joint
@@ -34,6 +36,7 @@ class Cascade:
     mix: tuple[float, float]
     blend: float
     threshold: float
+    recaser: Recaser | None = None
     effort: str = "auto"
     threads: int = field(default_factory=usable_cores)
     columns: tuple[str, ...] = ()
@@ -50,8 +53,11 @@ class Cascade:
 
     def find(self, tokens: Tokens, floor: float | None = None) -> TokenSpans:
         if self.effort == "fast":
-            return self.fast.find(tokens, floor)
+            return around(self.fast, self.recaser).find(tokens, floor)
+        if recased := self.recaser and self.recaser.recased(tokens):
+            tokens = recased.tokens
         quick = self.fast.likely(tokens)
+        quick = recased.blended(quick, FINDER_SHARE) if recased else quick
         sent = gate.sent(tokens, quick, gate.ALWAYS if self.effort == "full" else self.threshold)
         found, at = self.fast.decided(quick, floor), np.flatnonzero(sent)
         if not len(at):
@@ -84,6 +90,7 @@ class Cascade:
         parts = {name: getattr(self, name).state() for name in ("fast", "full", "encoder", "head")}
         # Both taggers have the same lists and word vectors.
         parts["full"]["extractor"] = None
+        parts["recaser"] = self.recaser and self.recaser.state()
         return {**parts, "mix": self.mix, "blend": self.blend, "threshold": self.threshold}
 
     @classmethod
@@ -95,6 +102,5 @@ class Cascade:
         full = engine.restore(state["full"], fast.extractor)
         store.require(full.labels == fast.labels)
         head = Head.restore(state["head"], encoder.width, len(fast.labels))
-        return cls(
-            fast, full, encoder, head, tuple(state["mix"]), state["blend"], state["threshold"]
-        )
+        settings = tuple(state["mix"]), state["blend"], state["threshold"]
+        return cls(fast, full, encoder, head, *settings, Recaser.of(state, fast.extractor))

@@ -12,6 +12,7 @@ from sie.data.examples import Examples
 from sie.data.spans import TokenSpans
 from sie.engines.joint import training
 from sie.engines.joint.candidates import describe
+from sie.engines.joint.caseless import training as caseless
 from sie.engines.joint.contextual import gate, labeller, learner
 from sie.engines.joint.contextual.cascade import Cascade
 from sie.engines.joint.contextual.head import Head, Scaling
@@ -47,7 +48,7 @@ class _Learnt(NamedTuple):
 def train(data: Examples, settings: Settings) -> Cascade:
     options = settings.applied_to(Options())
     encoder = load_encoder(str(settings.encoder))
-    fast = training.fit(data, settings)
+    fast, recaser = caseless.fit(data, settings)
     vectors = vectors_of(encoder, data.tokens, settings.threads, settings.encodings)
     with threadpool_limits(1):  # BLAS rounds differently at other thread counts.
         full, head, mix = fit(data, vectors, fast.engine.extractor, settings, options)
@@ -55,7 +56,7 @@ def train(data: Examples, settings: Settings) -> Cascade:
     if fast.halves and full.halves:
         blend, threshold = _joined(data, fast, full, settings, options)
     parts = fast.engine, full.engine, encoder, head
-    return Cascade(*parts, mix, blend, threshold, threads=settings.threads)
+    return Cascade(*parts, mix, blend, threshold, recaser, threads=settings.threads)
 
 
 def _joined(

@@ -1,0 +1,48 @@
+"""Trains a recaser, beside the tagger that it serves."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from sie.data.examples import Examples
+from sie.data.unknown import count_in
+from sie.engines.joint import training
+from sie.engines.joint.caseless import capitals, lexicon
+from sie.engines.joint.caseless.recaser import Recaser
+from sie.engines.joint.features import Extractor
+from sie.engines.joint.training import Fitted
+from sie.settings import Settings
+from sie.support.parallel import thread_map
+
+OPTIONS = {"epochs": 3, "screen": 0.02}
+"""The finder's. They cost it little accuracy, and save most of its time."""
+_LEAST_ORDINARY = 0.2
+
+
+def fit(data: Examples, settings: Settings) -> tuple[Fitted, Recaser | None]:
+    extractor = training.extractor_for(settings)
+    jobs: tuple[Callable[..., Any], ...] = training.fit, _recaser
+    fitted, recaser = thread_map(
+        lambda job: job(data, settings, extractor), jobs, min(settings.threads, len(jobs))
+    )
+    return fitted, recaser
+
+
+def _recaser(data: Examples, settings: Settings, extractor: Extractor) -> Recaser | None:
+    """None if the data is itself mostly in one case, or in a script without case."""
+    tokens, words = data.tokens, capitals.Words.of(data.tokens.words.vocabulary)
+    cased, patterns = words.cased[tokens.words.ids], words.patterns[tokens.words.ids]
+    with_capital, with_small = (
+        count_in(cased & (patterns != pattern), tokens.sentences) > 0
+        for pattern in (capitals.NO_CAPITAL, capitals.ALL_CAPITALS)
+    )
+    ordinary = tokens.per_token(with_capital & with_small)
+    if (ordinary & cased & (patterns == capitals.NO_CAPITAL)).mean() < _LEAST_ORDINARY:
+        return None
+    usual, hints = lexicon.learn(tokens, words, training.hard(data.spans), ordinary)
+    names = replace(data.spans, label=np.zeros_like(data.spans.label), labels=("name",))
+    data = Examples(capitals.written(tokens, hints), names, data.weights)
+    settings = replace(settings, threads=1, options=OPTIONS)
+    return Recaser(usual, training.fit(data, settings, extractor, shown=False).engine)
