@@ -32,6 +32,7 @@ CONTEXT = 2
 """Words that are read on each side of an entity, where a span may have several labels."""
 # A mark is a letter for the label and an ending for the side, so that features see both and each.
 _FIRST_LETTER, _OPENS, _CLOSES = ord("一"), "<<<", ">>>"
+_CASE_TURNS = 8  # One training sentence in so many is in lower case, and one in capitals.
 _AROUND = "|||{}|||"
 """A word of context is disguised, or a name there would be learnt as no entity."""
 
@@ -213,13 +214,23 @@ def fit(data: Examples, settings: Settings) -> Inner:
     tokens, spans, sentences = zip(*parts, strict=True)
     shifts = offsets_of(list(map(len, tokens)))
     examples = Examples(
-        Tokens.concatenate(tokens),
+        _in_several_cases(Tokens.concatenate(tokens)),
         TokenSpans.concatenate(spans, shifts).relabelled(data.spans.labels),
         None if data.weights is None else data.weights[np.concatenate(sentences)],
     )
     # So little text needs no filter, and word vectors would be stored twice.
     plain = replace(settings, filter="none", epsilon=None, vectors=None)
     return Inner(training.fit(examples, plain).engine, habits, len(tiers) - 1)
+
+
+def _in_several_cases(tokens: Tokens) -> Tokens:
+    """With a few sentences in lower case and a few in capitals, as some texts are."""
+    words, styles = tokens.words.vocabulary.strings, (str.lower, str.upper, str)
+    turn = -np.arange(1, len(tokens.sentences)) % _CASE_TURNS
+    style = tokens.per_token(turn.clip(max=len(styles) - 1))
+    spellings = [spelling for respell in styles for spelling in map(respell, words)]
+    column = _spelt(spellings, style * len(words) + tokens.words.ids)
+    return replace(tokens, words=column.take(np.arange(len(tokens))))
 
 
 def _chances(spans: TokenSpans) -> Array:
