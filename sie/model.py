@@ -1,6 +1,6 @@
 """A trained model: everything that tagging raw text needs, in one object and one file."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice, pairwise
@@ -10,7 +10,7 @@ import numpy as np
 
 from sie.data import inputs, schemes
 from sie.data.corpus import Corpus
-from sie.data.entities import Entity, Tagged, entities_of
+from sie.data.entities import Entity, OfRow, Tagged, entities_of
 from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.engines import Engine, engine_module
@@ -26,6 +26,8 @@ from sie.text.tokeniser import Tokeniser
 from sie.text.tokeniser.pieces import has_long_document, in_pieces
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from sie.gathering import Data
     from sie.rules import Rules
     from sie.rules.reading import Source
@@ -119,7 +121,29 @@ class Model:
     ) -> Iterator[list[Entity]]:
         """A list of entities a text, lazily: texts are read ahead in batches that grow."""
         inputs.check_texts(texts)
-        return self.using(effort)._tag_batches(texts, inputs.confidence(min_confidence))
+        tag = partial(self.using(effort)._tag_batches, least=inputs.confidence(min_confidence))
+        if inputs.has_index(series := texts):
+            return OfRow.each(tag(inputs.filled(series)), series.index)  # type: ignore[attr-defined]
+        return tag(texts)
+
+    def tag_table(
+        self,
+        table: "pd.DataFrame | pd.Series",
+        *,
+        text_column: Hashable | None = None,
+        id_column: Hashable | None = None,
+        rows: str = "documents",
+        min_confidence: float | None = None,
+        effort: str | None = None,
+    ) -> "pd.DataFrame":
+        """The table with a column of `entities` or, if `rows` is "entities", with a row for each.
+
+        Either way, rows keep their index and other columns. A missing text has no entities.
+        """
+        from sie.formats.tables import frames
+
+        tag_many = partial(self.tag_many, min_confidence=min_confidence, effort=effort)
+        return frames.tagged(tag_many, table, text_column, id_column, rows)
 
     def _tag_batches(self, texts: Iterable[str], least: float | None) -> Iterator[list[Entity]]:
         batch: list[str] = []

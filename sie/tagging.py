@@ -8,12 +8,18 @@ from typing import TypeVar
 
 from sie.data.corpus import Corpus
 from sie.model import Model
+from sie.support.parallel import usable_cores
 from sie.text.tokeniser.pieces import Each, has_long_document, in_pieces
 
 T = TypeVar("T")
 
 USUAL_BATCH = 1 << 20
 """Characters. A longer batch counts as several against the limit on work in hand."""
+_MOST_THREADS = 8
+
+
+def usual_threads() -> int:
+    return min(usable_cores(), _MOST_THREADS)
 
 
 def tag_stream(

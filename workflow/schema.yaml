@@ -92,4 +92,6 @@ properties:
         input: {type: [string, array], items: {type: string}}
         format: *text
         encoding: *text
+        text_column: *text
+        id_column: *text
   shard_mb: {type: number, exclusiveMinimum: 0}

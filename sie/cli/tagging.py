@@ -2,8 +2,9 @@
 
 import logging
 import sys
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from sie.cli import collector
 from sie.cli.messages import end_progress
@@ -11,6 +12,7 @@ from sie.cli.options import (
     Effort,
     ModelFile,
     Reading,
+    RulesFile,
     To,
     argument,
     option,
@@ -18,7 +20,45 @@ from sie.cli.options import (
 from sie.cli.outputs import STANDARD, Overwrite, check_output
 from sie.errors import SieError
 
+if TYPE_CHECKING:
+    from sie.model import Model
+
 log = logging.getLogger(__name__)
+
+
+@dataclass
+class Columns:
+    text_column: Annotated[
+        str | None, option("NAME", "The column of a table that has the text [by its name].")
+    ] = None
+    id_column: Annotated[str | None, option("NAME", "The column that has the ids [id].")] = None
+
+
+@dataclass
+class Running:
+    effort: Effort = None
+    rules: RulesFile = None
+    threads: Annotated[int | None, option("N", "Threads to use [every core, up to 8].", min=1)] = (
+        None
+    )
+
+    def files(self) -> list[Path]:
+        """The inputs that these options name."""
+        if self.rules is None:
+            return []
+        from sie.rules.reading import files_of
+
+        return files_of(self.rules)
+
+    def load(self, model: Path) -> "Model":
+        from sie.model import load
+
+        return load(model).using(self.effort, rules=self.rules)
+
+
+def _check_confidence(least: float | None) -> None:
+    if least is not None and not 0 <= least <= 1:
+        raise SieError(f"--min-confidence is {least:g}. Give a number from 0 to 1, as 0.8.")
 
 
 def tag(
@@ -30,6 +70,12 @@ def tag(
         str, option("OUTPUT", "The file to write [JSONL on standard output].", "-o", "--output")
     ] = "-",
     to: To = None,
+    rows: Annotated[
+        str | None,
+        option(
+            "documents|entities", "What a row of the output is [entities in CSV, else documents]."
+        ),
+    ] = None,
     min_confidence: Annotated[
         float | None,
         option(
@@ -39,33 +85,27 @@ def tag(
     most_uncertain: Annotated[
         int | None, option("N", "Write only the N documents most worth annotating next.", min=1)
     ] = None,
-    effort: Effort = None,
-    threads: Annotated[
-        int | None, option("N", "Threads to use [every core, up to 8].", min=1)
-    ] = None,
     overwrite: Overwrite = False,
     *,
+    running: Running,
+    table: Columns,
     reading: Reading,
 ) -> None:
     """Find entities in text."""
-    if min_confidence is not None and not 0 <= min_confidence <= 1:
-        raise SieError(
-            f"--min-confidence is {min_confidence:g}. Give a number from 0 to 1, as 0.8."
-        )
+    _check_confidence(min_confidence)
     inputs = inputs or [STANDARD]
-    check_output(Path(output), [model, *inputs], folder_allowed=True)
-    from sie import formats, load, tagging
-    from sie.support import parallel
+    check_output(Path(output), [model, *inputs, *running.files()], folder_allowed=True)
+    from sie import formats, tagging
 
-    threads = threads or min(parallel.usable_cores(), 8)
-    loaded = load(model).using(effort)
-    batches = collector.resuming(formats.stream(inputs, **vars(reading)))
+    threads = running.threads or tagging.usual_threads()
+    loaded = running.load(model)
+    batches = collector.resuming(formats.stream(inputs, **vars(reading), **vars(table)))
     if STANDARD in inputs and sys.stdin.isatty():
         log.info("Type the text to tag, and end it with Ctrl-D.")
         end_progress()
     if output == "-" and sys.stdout.isatty():
         end_progress()
-    with formats.writer(output, to, overwrite=overwrite) as writer:
+    with formats.writer(output, to, rows=rows, overwrite=overwrite) as writer:
         if most_uncertain:
             from sie import uncertainty
 

@@ -9,6 +9,7 @@ from typing import Any, overload
 import numpy as np
 
 from sie.data import inputs, unknown
+from sie.data.rows import Rows
 from sie.data.spans import CharSpans, TokenSpans
 from sie.data.tokens import Tokens
 from sie.errors import SieError
@@ -39,6 +40,8 @@ class Corpus:
     Text outside `spans` holds no entity, except in the stretches `unknown`, which `data.unknown`
     describes. `rejected` spans are known to be wrong even there.
 
+    Documents to tag that came from a table have its `rows`.
+
     A corpus that was just read has the `path` of its file, or the `files` of its folder.
     """
 
@@ -52,6 +55,7 @@ class Corpus:
     has_spacing: bool = True
     unknown: CharSpans = NO_SPANS
     rejected: CharSpans = NO_SPANS
+    rows: Rows | None = None
     path: Path | None = field(default=None, init=False)
     files: Sequence["Corpus"] = field(default=(), init=False)
 
@@ -135,6 +139,9 @@ class Corpus:
         if any(len(part.unknown) or len(part.rejected) for part in parts):
             whole.unknown = CharSpans.concatenate([part.unknown for part in parts], shifts)
             whole.rejected = CharSpans.concatenate([part.rejected for part in parts], shifts)
+        if any(part.rows for part in parts):
+            first, *others = (part.rows or Rows.bare(part.ids) for part in parts if len(part))
+            whole.rows = first.followed_by(others)
         if all(part.tokens is not None for part in parts):
             whole.tokens = Tokens.concatenate([part.tokenised for part in parts])
             shift = np.repeat(shifts[:-1], [len(part.tokenised) for part in parts])
@@ -212,6 +219,7 @@ class Corpus:
             has_spacing=self.has_spacing,
             unknown=moved(self.unknown),
             rejected=moved(self.rejected),
+            rows=self.rows.take(numbers.tolist()) if self.rows and len(numbers) else None,
         )
         if (tokens := self.tokens) is not None:
             rows, shift = contents(tokens.sentences[tokens.documents])
@@ -292,11 +300,12 @@ class Corpus:
         )
 
     def save(self, path: PathLike) -> None:
-        """Stores the columns as they are, for the workflow's cache."""
+        """Stores the columns as they are, without `rows`, for the workflow's cache."""
         state = {
             **{part.name: getattr(self, part.name) for part in fields(self) if part.init},
             "text": np.frombuffer(self.text.encode(errors="surrogatepass"), np.uint8),
             **{name: getattr(self, name).state() for name in _LAYERS},
+            "rows": None,
             "tokens": None if self.tokens is None else self.tokens.state(),
         }
         store.save(path, state, "corpus")

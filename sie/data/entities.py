@@ -1,7 +1,7 @@
 """Entities as Python users get them."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -52,6 +52,20 @@ class Tagged(list[Entity]):
         return list, (list(self),)
 
 
+class OfRow(list[Entity]):
+    """The entities of a text in a Series, which remember its place in that Series's index."""
+
+    __slots__ = ("labels", "row")
+    labels: Any
+    row: int
+
+    @classmethod
+    def each(cls, found: Iterable[list[Entity]], index: Any) -> Iterator["OfRow"]:
+        for row, entities in enumerate(map(cls, found)):
+            entities.labels, entities.row = index, row
+            yield entities
+
+
 def preview_of(corpus: Corpus) -> str:
     """Its first documents, as HTML for a notebook."""
     offsets = corpus.offsets[: highlight.PREVIEW_DOCUMENTS + 1]
@@ -81,14 +95,30 @@ def entities_of(corpus: Corpus) -> list[list[Entity]]:
 def to_dataframe(found: Corpus | Iterable[Entity] | Iterable[Sequence[Entity]]) -> "pd.DataFrame":
     """A row an entity, from a corpus or the result of `Model.tag` or `Model.tag_many`.
 
-    The `document` column has a corpus's ids, or else each text's position.
+    The `document` column has a corpus's ids, or else each text's position. For the texts of
+    a Series it has their index labels, and so does the result's own index, to join on.
     """
     import pandas as pd
 
     documents = entities_of(found) if isinstance(found, Corpus) else _documents(found)
     ids = found.ids if isinstance(found, Corpus) else range(len(documents))
     rows = [(name, *e) for name, entities in zip(ids, documents, strict=True) for e in entities]
-    return pd.DataFrame(rows, columns=["document", *Entity._fields])
+    frame = pd.DataFrame(rows, columns=["document", *Entity._fields])
+    if (index := _index_of(found, documents)) is not None:
+        frame.index = index.repeat(list(map(len, documents)))
+        frame["document"] = frame.index.to_flat_index()
+    return frame
+
+
+def _index_of(found: Any, documents: list[Any]) -> Any:
+    """A label a document, if they came from a Series."""
+    if inputs.has_index(found):
+        return found.index if len(found) == len(documents) else None
+    if set(map(type, documents)) != {OfRow}:
+        return None
+    runs = (list(run) for _, run in groupby(documents, lambda entities: id(entities.labels)))
+    first, *others = (run[0].labels.take([entities.row for entities in run]) for run in runs)
+    return first.append(others) if others else first
 
 
 def _documents(found: Iterable[Any]) -> list[Any]:

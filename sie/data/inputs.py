@@ -38,6 +38,17 @@ def check_texts(texts: Any) -> None:
     check_rows(texts, "texts", "Give a list of strings. For one text, use Model.tag or [text].")
 
 
+def has_index(rows: object) -> bool:
+    """Whether it is a pandas Series, told without importing pandas."""
+    return hasattr(type(rows), "iloc") and not hasattr(type(rows), "columns")
+
+
+def filled(series: Any) -> list[Any]:
+    """Its texts, with "" for those that are missing."""
+    pairs = zip(series.tolist(), series.isna().tolist(), strict=True)
+    return ["" if is_missing else text for text, is_missing in pairs]
+
+
 def wrong_text(name: str, text: object) -> SieError:
     if isinstance(text, bytes | bytearray):
         return wrong(name, text, "Decode it to a string first.")

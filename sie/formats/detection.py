@@ -8,6 +8,7 @@ from sie.formats.columns import layout
 from sie.formats.common.source import Source
 from sie.formats.inline import marks
 from sie.formats.names import SUFFIXES
+from sie.formats.tables import header
 
 _TOLD_BY_NAME = ("spacy", "brat", "pubtator", "timeml", "parquet", "arrow")
 _OPENINGS = {
@@ -46,6 +47,8 @@ def detect(source: Source) -> str:
     for format, opening in _OPENINGS.items():
         if opening.match(head):
             return format
+    if source.to_tag and header.has_documents(source):
+        return "csv"
     if found := _markup(source) or _table(source, named):
         return found
     foreign.refuse_by_content(source)

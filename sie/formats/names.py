@@ -34,6 +34,7 @@ _ALIASES = {
     "conll-u": "conllu",
     "inception": "webanno",
     "tern": "timex2",
+    "tsv": "csv",
     "txt": "text",
 }
 

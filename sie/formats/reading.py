@@ -9,7 +9,7 @@ from copy import copy
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sie.errors import SieError
 from sie.formats.common.source import BATCH, Source, suffix_of
@@ -30,7 +30,7 @@ _MODULES = {
     "spacy": "binary.spacy",
     "text": "plain.text",
     "lines": "plain.lines",
-    "csv": "columns.token_table",
+    "csv": "tables.csv_input",
     "conllu": "columns.conllu",
     "webanno": "columns.webanno",
     "bioc": "standoff.bioc",
@@ -92,13 +92,13 @@ def stream(
     paths: PathLike | Iterable[PathLike],
     *,
     format: str | None = None,
-    encoding: str | None = None,
-    labels: Sequence[str] | None = None,
-    columns: Sequence[str] | None = None,
+    **reading: Any,
 ) -> Iterator["Corpus"]:
-    """Batches of documents to tag, from files, folders and "-" for standard input."""
-    found = sources(paths, format=format, encoding=encoding, labels=labels, columns=columns)
-    return _gathered(found, format)
+    """Batches of documents to tag, from files, folders and "-" for standard input.
+
+    The keywords are those of `sources`.
+    """
+    return _gathered(sources(paths, format=format, **reading), format)
 
 
 def sources(
@@ -108,9 +108,12 @@ def sources(
     encoding: str | None = None,
     labels: Sequence[str] | None = None,
     columns: Sequence[str] | None = None,
+    text_column: str | None = None,
+    id_column: str | None = None,
 ) -> list[Source]:
     """The files that `stream` reads, in order. `batches` reads one."""
     like = Source(Path(), "", True, False, True, encoding, _listed(labels), _listed(columns))
+    like.text_column, like.id_column = text_column, id_column
     return _find([paths] if isinstance(paths, str | os.PathLike) else list(paths), format, like)
 
 
@@ -282,7 +285,8 @@ def _gathered(files: list[Source], format: str | None) -> Iterator["Corpus"]:
             size += len(held[-1][1]) + 1
         else:
             for batch in documents(source):
-                if total and batch.tokens is None and size + len(batch.text) < BATCH // 2:
+                is_bare = batch.tokens is None and batch.rows is None
+                if total and is_bare and size + len(batch.text) < BATCH // 2:
                     held += zip(batch.ids, batch.texts(), strict=True)
                     size += len(batch.text)
                 else:

@@ -6,7 +6,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -18,6 +18,8 @@ from sie.errors import SieError
 from sie.formats.common.source import suffix_of
 from sie.formats.names import JSON_FORMATS, SCHEME_NAMES, SUFFIXES, checked_name
 from sie.formats.provenance import Fingerprint, Guard, note
+from sie.formats.tables.headings import ROWS
+from sie.formats.tables.spool import Spool
 from sie.support import files
 from sie.support.files import PathLike
 
@@ -30,11 +32,13 @@ _MODULES = {
     "brat": "standoff.brat",
     "html": "inline.page",
     "spacy": "binary.spacy",
-    "csv": "columns.entity_table",
+    "csv": "tables.csv_output",
+    "parquet": "tables.parquet_output",
 }
 WRITE_FORMATS = tuple(_MODULES)
 _WITH_TOKENS = ("conll", *SCHEME_NAMES, "huggingface", "prodigy", "spacy")
 _IN_PIECES = ("jsonl", "doccano", "prodigy", "label-studio")
+_TABLES = ("csv", "jsonl", "parquet")
 _PIECE = 1 << 18
 """Characters of text in a piece of a large corpus."""
 _PARTLY = "{} documents are only partly annotated, which this format cannot say. JSONL can."
@@ -51,19 +55,26 @@ class Writer:
     """Any thread may `render` batches; one must `put` the pieces, in order.
 
     A format's module has `render(corpus, changes)`. It may have a HEADER, a SEPARATOR between
-    pieces and a FOOTER; or `join(pieces)`, if its file cannot be written bit by bit.
+    pieces and a FOOTER; or `join(pieces)`, if its file cannot be written bit by bit; or a `Sink`,
+    if it has to settle its columns. A table's has `render_documents` or `render_entities` too,
+    for the kind of `rows` that is not its usual one.
     """
 
-    def __init__(self, file: Any, format: str, packed: bool) -> None:
+    def __init__(
+        self, file: Any, format: str, packed: bool, rows: str | None, spool: Spool
+    ) -> None:
         self._file, self._format, self._packed = file, format, packed
         self._module = import_module(f"sie.formats.{_MODULES[format]}")
-        self._render = self._module.render
+        self._render = getattr(self._module, f"render_{rows}", self._module.render)
         if format in SCHEME_NAMES:
             self._render = partial(self._render, scheme=format)
         self._held: list[Any] | None = [] if hasattr(self._module, "join") else None
         self._changes: Counter[str] = Counter()
         self._started = False
         self.fingerprint = Fingerprint()
+        self._sink = None
+        if sink := getattr(self._module, "Sink", None):
+            self._sink = sink(self._send, spool, not file.seekable(), self._changes)
 
     def render(self, batch: "Corpus") -> Piece:
         changes: Counter[str] = Counter()
@@ -116,7 +127,9 @@ class Writer:
             return
         self._put_fixed("SEPARATOR" if self._started else "HEADER")
         self._started = True
-        if isinstance(content, Bytes):
+        if self._sink:
+            self._sink.put(content)
+        elif isinstance(content, Bytes):
             self._write(content)
             self._file.flush()
         else:
@@ -125,6 +138,10 @@ class Writer:
     def _write(self, data: Bytes) -> None:
         self.fingerprint.add(data)
         self._file.write(data)
+
+    def _send(self, data: bytes) -> None:
+        self._write(self._pack(data))
+        self._file.flush()
 
     def _pack(self, data: Bytes) -> Bytes:
         """A gzip file may have many members, so each thread packs its own batch."""
@@ -137,6 +154,12 @@ class Writer:
     def _finish(self) -> None:
         if self._held is not None:
             self._write(self._pack(self._module.join(self._held)))
+        elif self._sink:
+            from sie.data.corpus import Corpus
+
+            if not self._started:
+                self._sink.put(self._render(Corpus.from_texts([]), self._changes))
+            self._sink.finish()
         elif not self._started:
             self.put((self._pack(b"") if self._format != "brat" else [], Counter()))
         self._put_fixed("FOOTER")
@@ -144,24 +167,31 @@ class Writer:
 
 @contextmanager
 def writer(
-    path: PathLike, format: str | None = None, *, predicted: bool = True, overwrite: bool = False
+    path: PathLike,
+    format: str | None = None,
+    *,
+    rows: str | None = None,
+    predicted: bool = True,
+    overwrite: bool = False,
 ) -> Iterator[Writer]:
-    """Writes to `path`, or to standard output for "-".
+    """Writes to `path`, or to standard output for "-". A table's `rows` are one of ROWS.
 
     Unless told to `overwrite`, it replaces only sie's own untouched output, and with `predicted`
     spans only other predictions.
     """
     format, target = _format_of(path, format), Path(path)
     packed = os.fspath(path).lower().endswith(".gz") and format != "brat"
+    _check_rows(rows, format)
     guard = Guard(predicted, overwrite)
     with _opened(path, format, guard) as file:
         # brat's folder guards its own files, and a pipe or a descriptor is only added to.
         is_file = format != "brat" and os.fspath(path) != "-" and not _is_open_as(target, file)
         if is_file:
             guard.check(target)
-        output = Writer(file, format, packed)
-        yield output
-        output._finish()
+        with closing(Spool(str(target.resolve().parent) if is_file else None)) as spool:
+            output = Writer(file, format, packed, rows, spool)
+            yield output
+            output._finish()
         if is_file:
             guard.check(target)
     if is_file:
@@ -195,6 +225,13 @@ def needs_tokens(path: PathLike, format: str | None = None) -> bool:
     return _format_of(path, format) in _WITH_TOKENS
 
 
+def _check_rows(rows: str | None, format: str) -> None:
+    if rows is not None and rows not in ROWS:
+        raise SieError(f"--rows {rows} is not possible. Choose from {', '.join(ROWS)}.")
+    if rows and format not in _TABLES:
+        raise SieError(f"--rows is for {', '.join(_TABLES)}, and the output is {format}. Omit it.")
+
+
 def _with_tokens(corpus: "Corpus") -> "Corpus":
     if corpus.tokens is not None:
         return corpus
@@ -225,7 +262,7 @@ def _format_of(path: PathLike, format: str | None) -> str:
         return "jsonl"
     raise SieError(
         f"{path}: Its name does not tell which format to write. End it in .jsonl, .conll, .csv, "
-        f".json, .html or .spacy, or use --to with one of {', '.join(WRITE_FORMATS)}."
+        f".parquet, .json, .html or .spacy, or use --to with one of {', '.join(WRITE_FORMATS)}."
     )
 
 

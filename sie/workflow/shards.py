@@ -14,7 +14,9 @@ from typing import Any
 
 from sie import formats
 from sie.data.corpus import Corpus
+from sie.data.rows import Rows
 from sie.formats.common.source import BATCH
+from sie.formats.tables import cells
 from sie.support.files import PathLike, write_text, writing
 from sie.workflow.digests import digest, file_digests
 
@@ -69,18 +71,19 @@ class _Shard:
         shutil.rmtree(self.partial, ignore_errors=True)
 
     def add(self, key: str, number: int, batch: Corpus) -> None:
-        # Small texts share a batch. Those with tokens cannot, for their columns may differ.
-        if batch.tokens is not None:
+        # Small texts share a batch. Tokens and tables cannot, for their columns may differ.
+        is_apart = batch.tokens is not None or batch.rows is not None
+        if is_apart:
             self._save()
         self.pieces.append((key, number, len(batch)))
         self.held.append(batch)
         self.size += len(batch.text)
-        if batch.tokens is not None or self.size - self.saved_size >= BATCH // 2:
+        if is_apart or self.size - self.saved_size >= BATCH // 2:
             self._save()
 
     def _save(self) -> None:
         if self.held:
-            Corpus.concatenate(self.held).save(self.partial / f"{self.saved:06}")
+            _store(Corpus.concatenate(self.held), self.partial / f"{self.saved:06}")
             self.held, self.saved_size, self.saved = [], self.size, self.saved + 1
 
     def close(self) -> None:
@@ -103,7 +106,21 @@ def remove_unused(runs: Sequence[Run], shards: Path, results: Path) -> None:
 
 
 def batches(shard: PathLike) -> Iterator[Corpus]:
-    return map(Corpus.load, sorted(Path(shard).iterdir()))
+    return (_stored(path) for path in sorted(Path(shard).iterdir()) if not path.suffix)
+
+
+def _store(batch: Corpus, path: Path) -> None:
+    """A table's rows go beside it as the JSON that they will be in the result."""
+    batch.save(path)
+    if rows := batch.rows:
+        path.with_suffix(".json").write_bytes(cells.dumps([rows.ids, rows.fields, rows.missing]))
+
+
+def _stored(path: Path) -> Corpus:
+    batch = Corpus.load(path)
+    with suppress(FileNotFoundError):
+        batch.rows = Rows(*cells.loads(path.with_suffix(".json").read_bytes().decode()))
+    return batch
 
 
 def join(runs: Sequence[Run], results: Sequence[PathLike], output: PathLike) -> None:

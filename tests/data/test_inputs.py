@@ -27,8 +27,8 @@ def model(estimator):
     [
         ([TEXT, TEXT, b"Ada"], r"texts\[2\] is b'Ada'. Decode"),
         ([TEXT, None], r"texts\[1\] is None"),
-        (pd.Series([TEXT, np.nan], index=[7, 9]), r"texts\[1\] is nan"),
-        (pd.Series([TEXT, None], dtype="string"), r"texts\[1\] is <NA>"),
+        ([TEXT, np.nan], r"texts\[1\] is nan"),
+        (pd.array([TEXT, None], dtype="string"), r"texts\[1\] is <NA>"),
         ([["Ada"]], r"texts\[0\] is \["),
         (TEXT, "texts is 'Ada met Bo'"),
         (TEXT.encode(), "texts is b'"),

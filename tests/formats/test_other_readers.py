@@ -74,9 +74,9 @@ def test_a_bad_table_row_is_named(row, cause, found):
         found(f"{TABLE}{row}\n", "a.csv")
 
 
-def test_a_table_of_whole_texts_is_refused(save):
+def test_a_table_of_whole_texts_is_refused_as_annotations(save):
     with pytest.raises(sie.SieError, match="a token a row"):
-        list(formats.stream(save("id,text\n1,Ask Ada now\n", "a.csv")))
+        sie.read(save("id,text\n1,Ask Ada now\n", "a.csv"))
 
 
 def test_a_large_table_is_tagged_in_batches_of_whole_sentences(save, monkeypatch):

@@ -50,13 +50,13 @@ def test_a_span_that_given_tokens_cannot_hold_is_counted(tmp_path, caplog):
 
 
 def test_table_cells_are_never_formulas(tmp_path):
-    corpus = corpus_of('=1+1 "a",\nb', (0, 4, "@X"), (5, 11, "Y"), name="-2")
+    corpus = corpus_of('=1+1 "a",\nb', (0, 4, "@X"), (5, 11, "Y"), name="-2+x")
     sie.write(corpus, tmp_path / "a.csv")
     with (tmp_path / "a.csv").open(newline="") as file:
         assert list(csv.reader(file)) == [
             ["document", "start", "end", "label", "text", "confidence"],
-            ["'-2", "0", "4", "'@X", "'=1+1", ""],
-            ["'-2", "5", "11", "Y", '"a",\nb', ""],
+            ["'-2+x", "0", "4", "'@X", "'=1+1", ""],
+            ["'-2+x", "5", "11", "Y", '"a",\nb', ""],
         ]
 
 

@@ -25,9 +25,24 @@ def work(project, demo):
     return made
 
 
-def assert_equals_one_sie_tag(work):
-    command = [sys.executable, "-m", "sie", "tag", "m.sie", "texts"]
+def assert_equals_one_sie_tag(work, *options):
+    command = [sys.executable, "-m", "sie", "tag", "m.sie", "texts", *options]
     assert (work / TAGGED).read_bytes() == subprocess.check_output(command, cwd=work.folder)
+
+
+def test_tables_keep_their_ids_and_fields_in_shards(project, demo):
+    pandas = pytest.importorskip("pandas")
+    entry = {"model": "m.sie", "input": "texts", "text_column": "said", "id_column": "key"}
+    work = project(collections={"news": entry})
+    sie.train(demo / "train.jsonl").save(work / "m.sie")
+    (work / "texts").mkdir()
+    (work / "texts/a.csv").write_text("key;said;text\n007;Maria Lopez left.;x\n")
+    (work / "texts/b.jsonl").write_text('{"key": 8, "said": null, "price": 1.10}\n')
+    table = {"key": [9], "said": ["Hi"], "share": [0.1], "on": pandas.to_datetime(["2020-01-02"])}
+    pandas.DataFrame(table).to_parquet(work / "texts/c.parquet")
+    work.jobs(TAGGED)
+    assert [json.loads(line)["id"] for line in (work / TAGGED).open()] == ["007", 8, 9]
+    assert_equals_one_sie_tag(work, "--text-column", "said", "--id-column", "key")
 
 
 def test_shards_give_the_output_of_one_sie_tag_and_only_what_changed_is_tagged_again(work, demo):

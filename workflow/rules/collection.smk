@@ -3,6 +3,7 @@
 from sie.workflow.plan import listed, located, own_content
 
 COLLECTION = "results/collections/{name}"
+READING = ("format", "encoding", "text_column", "id_column")
 
 
 def collection(wildcards):
@@ -18,7 +19,7 @@ def split_settings(wildcards):
     return {
         "files": files,
         "content": own_content(files),
-        "read": {key: entry.get(key) for key in ("format", "encoding")},
+        "read": {key: entry.get(key) for key in READING},
         "reader": code_digest(SCRIPTS / "split_collection.py"),
         "size": int(config["shard_mb"] * 2**20),
     }

@@ -29,6 +29,9 @@ LONGEST = 1 << 27
 _PATIENCE = 0.1
 """Seconds of silence on a pipe after which what has come so far is a batch."""
 
+_LONGEST_MARK = 4
+"""Bytes in a byte-order mark."""
+
 Place = int | str | None
 """A line, or words such as "record 3"."""
 
@@ -40,6 +43,8 @@ class Source:
     `name` is its path inside the folder that was given. `alone` is false if other files are read
     with it. If `annotated`, it must hold annotations. If `to_tag`, it is read in batches and
     its annotations are ignored. `format` is set once known, and `done` counts the bytes read.
+    If `private`, no message may quote it. `has_text` and `has_id` say that a record has shown
+    the table to have those columns, and `start` holds the file's first bytes.
     """
 
     path: Path
@@ -53,6 +58,12 @@ class Source:
     in_folder: bool = False
     format: str | None = None
     done: int = 0
+    text_column: str | None = None
+    id_column: str | None = None
+    private: bool = False
+    has_text: bool = False
+    has_id: bool = False
+    start: bytes = b""
 
     def __str__(self) -> str:
         return "standard input" if self.is_stdin else str(self.path)
@@ -82,7 +93,7 @@ class Source:
         """The id of a document that has none of its own."""
         return str(number) if self.alone else f"{self.name}:{number}"
 
-    def document_ids(self, numbers: range) -> list[str]:
+    def document_ids(self, numbers: Sequence[int]) -> list[str]:
         return list(map(str if self.alone else self.document_id, numbers))
 
     @cached_property
@@ -113,21 +124,21 @@ class Source:
         """The file's bytes, for a format that is not text."""
         return b"".join(self._bytes())
 
-    def blocks(self) -> Iterator[tuple[int, str]]:
-        """Whole lines that end in LF, with the number of the first."""
+    def blocks(self, exact: bool = False) -> Iterator[tuple[int, str]]:
+        """Whole lines, with the number of the first. Unless `exact`, each ends in LF alone."""
         line = 1
         held: list[str] = []
         for chunk in self.chunks():
             cut = chunk.rfind("\n") + 1
             if cut:
                 block = "".join([*held, chunk[:cut]])
-                yield line, block.replace("\r\n", "\n") if "\r" in block else block
+                yield line, block.replace("\r\n", "\n") if not exact and "\r" in block else block
                 line, held = line + block.count("\n"), []
             held.append(chunk[cut:])
             if sum(map(len, held)) > LONGEST:
                 raise self.error(line, f"This line is over {LONGEST:,} characters long. Split it.")
         if block := "".join(held):
-            yield line, _ended(block).replace("\r\n", "\n")
+            yield line, block if exact else _ended(block).replace("\r\n", "\n")
 
     def lines(self) -> Iterator[tuple[int, str]]:
         for first, block in self.blocks():
@@ -145,6 +156,7 @@ class Source:
             raise SieError(f"--encoding {encoding} is unknown. Try cp1252 or utf-16.") from None
         decoder, line, fresh = codecs.getincrementaldecoder(encoding)(), 1, True
         for data in chain(self._bytes(), [b""]):
+            self.start += data[: max(_LONGEST_MARK - len(self.start), 0)]
             try:
                 text = decoder.decode(data, final=not data)
                 bad = text.count("\n", 0, text.index("\0")) if "\0" in text else None

@@ -59,17 +59,28 @@ def column(values: Column, json: bool = True) -> Strings:
 def _escaped(strings: list[str]) -> Strings:
     # Indented, the array has a string a line, and no string holds a line break.
     try:
-        dumped = orjson.dumps(strings, option=orjson.OPT_INDENT_2)
+        json = orjson.dumps(strings, option=orjson.OPT_INDENT_2)
     except orjson.JSONEncodeError:  # It refuses half a surrogate pair, which JSON can hold.
-        dumped = dumps(strings, indent=2, ensure_ascii=False).encode(errors="backslashreplace")
-    if not dumped.isascii():
-        for line_end in _OTHER_LINE_ENDS:
-            dumped = dumped.replace(line_end.encode(), b"\\u%04x" % ord(line_end))
-    data = _array_of(dumped)
+        json = dumps(strings, indent=2, ensure_ascii=False).encode(errors="backslashreplace")
+    data = _array_of(_on_one_line(json))
     breaks = np.flatnonzero(data == ord("\n"))
     end = breaks[1:] - len('",')
     end[-1:] += len(",")
     return Strings(data, breaks[:-1] + len('\n  "'), end)
+
+
+def dumped(values: Sequence[bytes]) -> Strings:
+    """Pieces of JSON that hold no line break."""
+    data = _array_of(_on_one_line(b"\n".join([b"", *values, b""])))
+    breaks = np.flatnonzero(data == ord("\n"))
+    return Strings(data, breaks[:-1] + 1, breaks[1:])
+
+
+def _on_one_line(json: bytes) -> bytes:
+    if not json.isascii():
+        for line_end in _OTHER_LINE_ENDS:
+            json = json.replace(line_end.encode(), b"\\u%04x" % ord(line_end))
+    return json
 
 
 def _plain(strings: Sequence[str]) -> Strings:

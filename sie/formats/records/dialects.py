@@ -12,18 +12,17 @@ from sie.formats.common.offsets import (
     Document,
     Mention,
     Unit,
-    batches,
     corpus_of,
     in_code_points,
 )
 from sie.formats.common.source import Place
 from sie.formats.records.gaps import GAP_KEYS, Gaps
 from sie.formats.records.values import Record, Records
+from sie.formats.tables.headings import TEXT_KEYS
 
 UNIT_KEY = "offset_unit"
 """doccano keeps unknown keys as metadata, and exports them again."""
 
-TEXT_KEYS = ("text", "data", "content", "source_text", "full_text", "sentence")
 _BROWSER = (UTF16, CODE_POINTS)
 
 
@@ -58,13 +57,11 @@ _DIALECTS = (
     Dialect("mentions"),
 )
 SPAN_KEYS = frozenset(dialect.spans for dialect in _DIALECTS)
+MARKS = frozenset(dialect.mark for dialect in _DIALECTS if dialect.mark)
 
 
 def read(records: Records) -> Iterator[Corpus]:
     source = records.source
-    if source.to_tag:
-        texts = (Document(name, _text(records, r, place), []) for place, name, r in records)
-        return batches(source, texts)
     documents, dialects, gaps = _documents(records)
     used = list(filter(None, dict.fromkeys(dialects)))
     _report(records, documents, used)
@@ -121,6 +118,8 @@ def _text(records: Records, record: Record, place: Place) -> str:
     for key in TEXT_KEYS:
         if isinstance(text := record.get(key), str):
             return text
+    if record.get("text", "") is None and record.get("entities") == []:
+        return ""  # As tagging writes a missing text.
     records.refuse_unread(record, place, SPAN_KEYS - {"ner"})
     return records.text(record, place)
 

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from itertools import groupby
@@ -14,6 +15,7 @@ import orjson
 from sie.data.corpus import Corpus
 from sie.formats.common.source import Source
 from sie.formats.records.values import TAG_KEYS, TOKEN_KEYS, Record, Records, is_span
+from sie.formats.tables import cells, documents, headings
 
 _WRAPPERS = ("annotations", "documents", "PubTator3", "examples", "data", "records")
 _WHOLE = re.compile(r'\s*(\[(?!\s*".*\]\s*\n\[)|\{[ \t]*[\r\n])')
@@ -25,16 +27,39 @@ _READERS = {
 
 
 def read(source: Source) -> Iterator[Corpus]:
-    if _WHOLE.match(source.head):
-        parts = iter([_array(source, _parse(source, source.text(), 1))])
+    if is_one_value(source):
+        parts = iter([_array(source, _whole(source))])
     elif source.to_tag:
-        parts = (_lines(source, first, block) for first, block in source.blocks())
+        parts = (of_lines(source, first, block) for first, block in source.blocks())
     else:
-        parts = iter([_lines(source, 1, source.all_lines())])
+        parts = iter([of_lines(source, 1, source.all_lines())])
     for records in parts:
-        if len(records.items) == 1 and (inner := _unwrapped(records.items[0])):
+        if (
+            len(records.items) == 1
+            and not source.text_column
+            and (inner := _unwrapped(records.items[0]))
+        ):
             records = _array(source, inner)
         yield from corpora(records)
+
+
+def is_one_value(source: Source) -> bool:
+    """Whether it is JSON, and not a record a line."""
+    return bool(_WHOLE.match(source.head))
+
+
+def _whole(source: Source) -> Any:
+    text = source.text()
+    if source.to_tag:
+        with suppress(ValueError, RecursionError):
+            return cells.loads(text)
+    return _parse(source, text, 1)
+
+
+def has_raw_text(records: Records) -> bool:
+    """Whether these are a table's rows, and not tokens or an annotation tool's tasks."""
+    are_objects = set(map(type, records.items)) <= {dict}
+    return are_objects and _READERS.keys().isdisjoint(_kinds(records))
 
 
 def from_python(items: Iterable[Any], name: str = "data") -> Corpus:
@@ -54,7 +79,13 @@ def corpora(records: Records) -> Iterator[Corpus]:
         end = start + len(list(run))
         module, function = _READERS.get(kind or "", ("records.dialects", "read"))
         part = replace(records, items=records.items[start:end], numbers=records.numbers[start:end])
-        yield from getattr(import_module(f"sie.formats.{module}"), function)(part)
+        found = getattr(import_module(f"sie.formats.{module}"), function)
+        if records.source.to_tag and kind not in _READERS:
+            yield from documents.in_batches(documents.from_json(part))
+        elif records.source.to_tag and kind == "huggingface":
+            yield documents.beside_tokens(part, next(found(part)))
+        else:
+            yield from found(part)
         start = end
 
 
@@ -109,13 +140,15 @@ def _as_objects(records: Records) -> Records:
     return replace(records, items=items, numbers=numbers)
 
 
-def _lines(source: Source, first: int, block: str) -> Records:
+def of_lines(source: Source, first: int, block: str) -> Records:
     lines = block.split("\n")[:-1]
     try:
-        return Records(source, list(map(orjson.loads, lines)), range(first, first + len(lines)))
+        numbers: Sequence[int] = range(first, first + len(lines))
+        items = list(map(orjson.loads, lines))
     except orjson.JSONDecodeError:
         numbers = [number for number, line in enumerate(lines, first) if line.strip()]
-        return Records(source, [_parse(source, lines[n - first], n) for n in numbers], numbers)
+        items = [_parse(source, lines[n - first], n) for n in numbers]
+    return Records(source, items, numbers, spelt=lambda n: cells.loads(lines[n - first]))
 
 
 def _parse(source: Source, text: str, line: int) -> Any:
@@ -134,6 +167,8 @@ def _parse(source: Source, text: str, line: int) -> Any:
 
 def _kinds(records: Records) -> list[str | None]:
     """Records with the same keys are of one kind. Those that do not say are of the first."""
+    if records.source.text_column:
+        return ["spans"] * len(records.items)
     shapes = list(map(tuple, records.items))
     if shapes and shapes.count(shapes[0]) == len(shapes):
         return [_kind(records)] * len(shapes)
@@ -149,8 +184,11 @@ def _kind(records: Records) -> str | None:
     record = records.items[0]
     has_text = isinstance(record.get("text"), str)
     firsts = {key: records.first(key) for key in record if not isinstance(record[key], str | int)}
-    if has_text and records.source.to_tag and not record.keys() & TOKEN_KEYS:
-        return "spans"
+    if records.source.to_tag and not record.keys() & TOKEN_KEYS:
+        key = headings.text_column(record, None)
+        is_task = "annotation_id" in record or "passages" in record
+        if has_text or (key and not is_task and isinstance(record[key], str | None)):
+            return "spans"
     if (isinstance(record.get("data"), dict) and not has_text) or "annotation_id" in record:
         return "label-studio"
     if "passages" in record:

@@ -1,17 +1,21 @@
 """Parsed records, and the texts and spans in them."""
 
+import ast
+import json
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from math import isfinite
 from numbers import Integral
 from typing import Any
 
+from sie.data.rows import Record
 from sie.formats.common.offsets import Mention
 from sie.formats.common.source import Place, Source
+from sie.formats.tables.headings import KEPT
 
-Record = dict[str, Any]
 TOKEN_KEYS = ("tokens", "words", "tokenized_text", "token")
 TAG_KEYS = ("ner_tags", "ner", "ner_tag", "bio_tags", "iob_tags", "tags", "labels", "label", "tag")
 
@@ -28,13 +32,17 @@ _LABEL_KEYS = ("label", "type", "entity", "entity_type", "entity_group", "tag", 
 _ANNOTATION_KEY = re.compile(r"ner\b|ner_|entit|annot|span|mention", re.IGNORECASE)
 _OFFSET_KEY = re.compile(r"start|begin|offset", re.IGNORECASE)
 _TAG = re.compile(r"[BIUS]-[A-Za-z_]{2}")
+_MAY_BE_ROUNDED = frozenset({float, list, dict})
+_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\s,]+""")
+_NESTED = re.compile(r"\[\s*[\[({]|\{")
 
 
 @dataclass(eq=False)
 class Records:
     """`numbers` are the records' lines or, `in_array`, their positions.
 
-    `names` has, by key, the labels that a data set gives its integer tags.
+    `names` has, by key, the labels that a data set gives its integer tags. `spelt` parses the
+    record of some number again, without rounding any number in it.
     """
 
     source: Source
@@ -42,6 +50,7 @@ class Records:
     numbers: Sequence[int]
     in_array: bool = False
     names: dict[str, list[str]] = field(default_factory=dict)
+    spelt: Callable[[int], Any] | None = None
 
     def __iter__(self) -> Iterator[tuple[Place, str, Record]]:
         """Each record, after its place and its id."""
@@ -51,6 +60,19 @@ class Records:
                 name = meta.get("id")
             name = self.source.document_id(number) if name is None else str(name)
             yield f"record {number}" if self.in_array else number, name, record
+
+    def exact(self) -> "Records":
+        """With every digit of the numbers that will be written out again."""
+        if self.spelt is None:
+            return self
+        items = list(self.items)
+        for at, record in enumerate(items):
+            if any(type(v) in _MAY_BE_ROUNDED and k != "entities" for k, v in record.items()):
+                again = self.spelt(self.numbers[at])
+                items[at] = (
+                    again if type(again) is dict and again.keys() == record.keys() else record
+                )
+        return replace(self, items=items, spelt=None)
 
     def key(self, *keys: str) -> str | None:
         """The first of `keys` that holds a list: one with items, if there is any such."""
@@ -76,7 +98,11 @@ class Records:
     def refuse_unread(self, record: Record, place: Place, read: Collection[str] = ()) -> None:
         """Refuses a record that has annotations under any key but those that were `read`."""
         for key, value in record.items():
-            if key not in read and _has_annotations(value, str(key)):
+            if (
+                key not in read
+                and not str(key).startswith(KEPT)
+                and _has_annotations(value, str(key))
+            ):
                 raise self.source.error(
                     place,
                     f'This looks like JSON with annotations under "{key}", in a shape that cannot '
@@ -156,6 +182,20 @@ def _whole(value: Any) -> int | None:
         type(value) is float and isfinite(value) and value % 1 == 0
     )
     return int(value) if whole else None
+
+
+def value_of(cell: str) -> Any:
+    """JSON, Python's syntax, or NumPy's, which has no commas. Anything else stays a string."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(cell)
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        if _NESTED.match(cell):
+            return ast.literal_eval(cell)
+        return [
+            item[1:-1] if item[0] in "'\"" and "\\" not in item else ast.literal_eval(item)
+            for item in _ITEM.findall(cell[1:-1])
+        ]
+    return cell
 
 
 def is_span(value: Any) -> bool:
