@@ -11,6 +11,7 @@ from common import corpora, publish
 
 import sie
 from sie.data import levels
+from sie.scoring import score
 
 ENCODER = "FacebookAI/xlm-roberta-base"
 
@@ -19,8 +20,8 @@ def figures(model: sie.Model, gold: sie.Corpus) -> list[str]:
     found = model.annotate(gold)
     inner = gold.with_spans(levels.parted(gold.spans)[1])
     return [
-        f"{sie.score(gold, found).micro.f1:.1f}",
-        f"{sie.score(inner, found).micro.recall:.0f}%",
+        f"{score(gold, found).micro.f1:.1f}",
+        f"{score(inner, found).micro.recall:.0f}%",
     ]
 
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from hashlib import blake2b
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -15,15 +15,13 @@ from sie.data.corpus import Corpus
 from sie.data.examples import Examples
 from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
+from sie.engines.joint.nesting import Nested, taken_as_right
 from sie.errors import SieError
 from sie.kernels.arrays import row_of
 from sie.model import Model
 from sie.settings import Settings
 from sie.tagging import tag_stream
 from sie.uncertainty import FLOOR, mistakes_of
-
-if TYPE_CHECKING:
-    from sie.engines.joint.nesting import Nested
 
 log = logging.getLogger(__name__)
 
@@ -69,11 +67,9 @@ def taught(
     weights = np.repeat(np.array([DATA_WEIGHT, 1], np.float32), sizes)
     tokens = Tokens.concatenate([data.tokens, pupil.tokeniser.normalised(passages.tokenised)])
     both = data._replace(tokens=tokens, spans=spans, weights=weights)
-    return (
-        _with_inner(both, len(data.tokens), pupil, teacher)
-        if pupil.nests or teacher.nests
-        else both
-    )
+    if pupil.nests or teacher.nests:
+        return _with_inner(both, len(data.tokens), pupil, teacher)
+    return both
 
 
 def _outermost(model: Model, tokens: Tokens) -> TokenSpans:
@@ -88,15 +84,11 @@ def _with_inner(both: Examples, annotated: int, pupil: Model, teacher: Model) ->
 
     def inside(model: Model, outer: TokenSpans, other: Model | None) -> TokenSpans | None:
         """The model's inner spans, less the labels that the `other` has given there."""
-        if not model.nests:
+        labels = set(model.engine.labels) - set(other.labels if other and other.nests else ())
+        if not model.nests or not labels:
             return None
-        tokens = model.tokeniser.normalised(both.tokens)
-        found = cast("Nested", model.engine).inner.soft_within(tokens, outer, SOFT_FLOOR)
-        return (
-            _only(found, sorted(set(model.labels) - set(other.labels)))
-            if other and other.nests
-            else found
-        )
+        found = cast(Nested, model.engine).within(both.tokens, taken_as_right(outer), SOFT_FLOOR)
+        return _only(found, sorted(labels))
 
     own, new = (both.spans.take((both.spans.start < annotated) == side) for side in (True, False))
     given = both.inner and both.inner.with_confidence()

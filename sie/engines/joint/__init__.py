@@ -15,14 +15,10 @@ if TYPE_CHECKING:
 
 def train(data: Examples, settings: Settings, dev: Examples | None = None) -> "Engine":
     data = filling.filled(data, settings)
-    outer = _flat(data._replace(inner=None), settings)
-    return nesting.Nested(outer, nesting.fit(data, settings)) if data.inner else outer
-
-
-def _flat(data: Examples, settings: Settings) -> "Engine":
     if not settings.encoder:
         fitted, recaser = fit(data, settings)
-        return caseless.around(fitted.engine, recaser)
+        flat = caseless.around(fitted.engine, recaser)
+        return nesting.Nested(flat, nesting.fit(data, settings)) if data.inner else flat
     from sie.engines.joint.contextual.training import train
 
     return train(data, settings)
@@ -30,7 +26,12 @@ def _flat(data: Examples, settings: Settings) -> "Engine":
 
 def restore(state: store.State) -> "Engine":
     if "outer" in state:
-        return nesting.Nested.restore(state, restore)
+        nested = nesting.Nested.restore(state, restore)
+        if "encoder" not in state["outer"]:
+            return nested
+        from sie.engines.joint.contextual.inside import NestedCascade
+
+        return NestedCascade.around(nested, state)
     if "encoder" not in state:
         return caseless.restore(state)
     from sie.engines.joint.contextual.cascade import Cascade

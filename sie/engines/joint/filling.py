@@ -69,7 +69,8 @@ def _filled_inside(
 ) -> Examples:
     """`current`, with the spans that its own may hold where their labels are unknown."""
     given = current.inner or current.spans.take(slice(0))
-    found = nesting.fit(data, settings).soft_within(data.tokens, current.spans, FLOOR)
+    outer = nesting.taken_as_right(current.spans)
+    found = nesting.fit(data, settings).within(data.tokens, outer, FLOOR)
     is_open = partners(found, given, same_label=False) < 0
     for label in np.unique(found.label):
         is_open &= (found.label != label) | (

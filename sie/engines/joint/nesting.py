@@ -7,7 +7,7 @@ training, each as a sentence of its own, and then likewise what it has found in 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
 from sie.engines.joint import engine, training
 from sie.engines.joint.engine import Joint
+from sie.engines.joint.lattice import Proposals
 from sie.kernels.arrays import offsets_of, ranges, row_of
 from sie.kernels.jit import Array
 from sie.settings import Settings
@@ -38,17 +39,19 @@ _AROUND = "|||{}|||"
 
 
 class Insides(NamedTuple):
-    """A sentence for each of some spans. Adding its `shift` moves a token there from the text."""
+    """A sentence for each of some spans. Adding its `shift` moves a token there from the text.
+
+    `source` has the place in the text of each token, or outside the span that of a word near it.
+    """
 
     tokens: Tokens
     shift: Array
+    source: Array
 
     @classmethod
     def of(cls, tokens: Tokens, spans: TokenSpans, context: int) -> "Insides":
         """Each span's words between marks of its label, and `context` words around those."""
-        sentence = row_of(tokens.sentences, spans.start)
-        first = np.maximum(spans.start - context, tokens.sentences[sentence])
-        last = np.minimum(spans.end + context, tokens.sentences[sentence + 1])
+        first, last = surroundings(tokens, spans, context)
         offsets = offsets_of(last - first + 2)
         shift = offsets[:-1] - first + 1
         before, after = ranges(first, spans.start), ranges(spans.end, last)
@@ -66,7 +69,20 @@ class Insides(NamedTuple):
         places = [ranges(opening + 1, closing), opening, closing]
         places += [ranges(offsets[:-1], opening), ranges(closing + 1, offsets[1:])]
         words = words.take(np.argsort(np.concatenate(places)))
-        return cls(Tokens(words, offsets, np.arange(len(offsets))), shift)
+        marked, sizes = Tokens(words, offsets, np.arange(len(offsets))), np.diff(offsets)
+        low, high = surroundings(tokens, spans, context + 1)
+        source = np.arange(len(words)) - shift.repeat(sizes)
+        return cls(marked, shift, source.clip(low.repeat(sizes), high.repeat(sizes) - 1))
+
+
+Refine = Callable[[Insides, Proposals], Proposals]
+
+
+def surroundings(tokens: Tokens, spans: TokenSpans, context: int) -> tuple[Array, Array]:
+    """The edges of each span with `context` tokens of its sentence on either side."""
+    sentence = row_of(tokens.sentences, spans.start)
+    first, last = tokens.sentences[sentence], tokens.sentences[sentence + 1]
+    return np.maximum(spans.start - context, first), np.minimum(spans.end + context, last)
 
 
 def _spelt(strings: list[str], ids: Array) -> Column:
@@ -111,24 +127,27 @@ class Inner:
     habits: Habits
     depth: int
 
-    def within(self, tokens: Tokens, outer: TokenSpans, floor: float | None = None) -> TokenSpans:
+    def holders(self, spans: TokenSpans) -> TokenSpans:
+        """Those of any model's spans that may hold others, under this one's labels."""
+        spans = spans.with_confidence().relabelled(self.tagger.labels)
+        return spans.take((spans.label >= 0) & self.habits.may_hold(spans))
+
+    def within(
+        self, tokens: Tokens, outer: TokenSpans, floor: float | None, refine: Refine | None = None
+    ) -> TokenSpans:
         """The spans inside the flat `outer` ones. None is surer than the one that holds it."""
-        outer = outer.with_confidence().relabelled(self.tagger.labels)
-        found, level = [outer.take(slice(0))], outer.take(outer.label >= 0)
-        for _ in range(self.depth):
-            if not len(level := level.take(self.habits.may_hold(level))):
-                break
-            found.append(level := self._children(tokens, level, floor))
+        found = [(level := self.holders(outer)).take(slice(0))]
+        while len(level) and len(found) <= self.depth:
+            found.append(self._children(tokens, level, floor, refine))
+            level = self.holders(found[-1])
         return levels.together(*found)
 
-    def soft_within(self, tokens: Tokens, outer: TokenSpans, floor: float) -> TokenSpans:
-        """Spans to learn from: their chances, given that the likely `outer` ones are right."""
-        likely = outer.take(_chances(outer) >= SURE)
-        return self.within(tokens, replace(likely, confidence=None), floor)
-
-    def _children(self, tokens: Tokens, parents: TokenSpans, floor: float | None) -> TokenSpans:
+    def _children(
+        self, tokens: Tokens, parents: TokenSpans, floor: float | None, refine: Refine | None
+    ) -> TokenSpans:
         insides = Insides.of(tokens, parents, self.habits.context)
         likely = self.tagger.likely(insides.tokens)
+        likely = refine(insides, likely) if refine else likely
         parent = row_of(insides.tokens.sentences, likely.start)
         start, end = likely.start - insides.shift[parent], likely.end - insides.shift[parent]
         first, last, label = parents.start[parent], parents.end[parent], parents.label[parent]
@@ -172,7 +191,10 @@ class Nested:
 
     def find(self, tokens: Tokens, floor: float | None = None) -> TokenSpans:
         outer = self.outer.find(tokens, floor)
-        return levels.together(outer, self.inner.within(tokens, outer, floor))
+        return levels.together(outer, self.within(tokens, outer, floor))
+
+    def within(self, tokens: Tokens, outer: TokenSpans, floor: float | None) -> TokenSpans:
+        return self.inner.within(tokens, outer, floor)
 
     def state(self) -> store.State:
         return {"outer": self.outer.state(), "inner": self.inner.state()}
@@ -187,40 +209,55 @@ class Nested:
         store.require(nested.labels == nested.inner.tagger.labels)
         return nested
 
-    def __getattr__(self, name: str) -> Any:
-        """What an engine has only with an encoder."""
-        if name not in ("using", "effort", "encoder"):
-            raise AttributeError(name)
-        found = getattr(self.outer, name)
-        return (lambda *how: replace(self, outer=found(*how))) if name == "using" else found
+
+class Lesson(NamedTuple):
+    """What the inner tagger learns from: each span at any depth, with the outermost in it.
+
+    `source` is as in `Insides`.
+    """
+
+    examples: Examples
+    source: Array
+    habits: Habits
+    depth: int
+
+    @classmethod
+    def of(cls, data: Examples) -> "Lesson":
+        tiers = list(levels.levels(levels.together(data.spans, data.inner)))
+        habits, is_open = Habits.of(tiers), _open_inside(data, levels.together(*tiers[1:]))
+        parts, moved = [], []
+        for parents, children in pairwise([*tiers, data.spans.take(slice(0))]):
+            # An entity that nobody has looked into is no example of one that holds nothing.
+            is_known = (is_open[parents.start] == is_open[parents.end]) & (
+                _chances(parents) >= SURE
+            )
+            is_known[levels.parents(parents, children)] = True
+            parents = parents.take(habits.may_hold(parents) & is_known)
+            parts.append(insides := Insides.of(data.tokens, parents, habits.context))
+            shift = insides.shift[levels.parents(parents, children)]
+            moved.append(TokenSpans.at(children.start + shift, children.end + shift, children))
+        tokens = Tokens.concatenate([part.tokens for part in parts])
+        source = np.concatenate([part.source for part in parts])
+        spans = TokenSpans.concatenate(moved, offsets_of([len(part.tokens) for part in parts]))
+        examples = Examples(_in_several_cases(tokens), spans.relabelled(data.spans.labels))
+        if data.weights is not None:
+            sentence = row_of(data.tokens.sentences, source[tokens.sentences[:-1]])
+            examples = examples._replace(weights=data.weights[sentence])
+        return cls(examples, source, habits, len(tiers) - 1)
+
+    def learnt(self, settings: Settings) -> Inner:
+        # So little text needs no filter, and word vectors would be stored twice.
+        plain = replace(settings, filter="none", epsilon=None, vectors=None)
+        return Inner(training.fit(self.examples, plain).engine, self.habits, self.depth)
 
 
 def fit(data: Examples, settings: Settings) -> Inner:
-    """Learns from every span at any depth, with the outermost ones inside it as its entities."""
-    tiers = list(levels.levels(levels.together(data.spans, data.inner)))
-    habits, is_open = Habits.of(tiers), _open_inside(data, levels.together(*tiers[1:]))
-    parts = []
-    for parents, children in pairwise([*tiers, data.spans.take(slice(0))]):
-        # An entity that nobody has looked into is no example of one that holds nothing.
-        has_child = np.isin(np.arange(len(parents)), levels.parents(parents, children))
-        is_known = has_child | (is_open[parents.start] == is_open[parents.end])
-        is_sure = has_child | (_chances(parents) >= SURE)
-        parents = parents.take(habits.may_hold(parents) & is_known & is_sure)
-        insides = Insides.of(data.tokens, parents, habits.context)
-        shift = insides.shift[levels.parents(parents, children)]
-        sentence = row_of(data.tokens.sentences, parents.start)
-        moved = TokenSpans.at(children.start + shift, children.end + shift, children)
-        parts.append((insides.tokens, moved, sentence))
-    tokens, spans, sentences = zip(*parts, strict=True)
-    shifts = offsets_of(list(map(len, tokens)))
-    examples = Examples(
-        _in_several_cases(Tokens.concatenate(tokens)),
-        TokenSpans.concatenate(spans, shifts).relabelled(data.spans.labels),
-        None if data.weights is None else data.weights[np.concatenate(sentences)],
-    )
-    # So little text needs no filter, and word vectors would be stored twice.
-    plain = replace(settings, filter="none", epsilon=None, vectors=None)
-    return Inner(training.fit(examples, plain).engine, habits, len(tiers) - 1)
+    return Lesson.of(data).learnt(settings)
+
+
+def taken_as_right(spans: TokenSpans) -> TokenSpans:
+    """The likely ones of soft spans, as sure. What is found in those is fit to learn from."""
+    return replace(spans.take(_chances(spans) >= SURE), confidence=None)
 
 
 def _in_several_cases(tokens: Tokens) -> Tokens:

@@ -172,11 +172,13 @@ def test_a_damaged_inner_tagger_is_refused(model, field):
         from_bytes(store.dumps(state, "model"), "model")
 
 
-def test_an_encoder_finds_the_outermost(tiny_encoder):
+def test_a_model_with_an_encoder_nests_at_any_effort(tiny_encoder):
     model = sie.train(DATA[:100], encoder=tiny_encoder, threads=1)
     assert model.has_encoder
     for effort in ("fast", "full"):
         assert found(pickle.loads(pickle.dumps(model.using(effort))), TEXT) == THREE_DEEP
+    texts = ["", "MAP7 gene", *(row["text"] for row in TEST[:20])]
+    assert list(model.tag_many(texts)) == list(map(model.tag, texts))
 
 
 def files(folder, *parts):

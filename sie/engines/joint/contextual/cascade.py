@@ -62,7 +62,7 @@ class Cascade:
         found, at = self.fast.decided(quick, floor), np.flatnonzero(sent)
         if not len(at):
             return found
-        states, labels = self.head.parted(self._scores(gate.excerpt(tokens, at)))
+        states, labels = self.head.parted(self.scores(gate.excerpt(tokens, at), self.head))
         reading = self.full.extractor.read(tokens, self.full.index.find)
         spans = self.full.proposed(reading, at, states)
         opinion = labeller.opinions(labels, np.searchsorted(at, spans.start), spans)
@@ -72,15 +72,15 @@ class Cascade:
         spans = self.full.rescored(reading, spans).blended(quick, self.blend)
         return gate.joined(found, self.full.decided(spans, floor), sent)
 
-    def _scores(self, tokens: Tokens) -> Array:
-        """The head's scores. Vectors are dropped window by window, so they take little memory."""
+    def scores(self, tokens: Tokens, head: Head) -> Array:
+        """A head's scores. Vectors are dropped window by window, so they take little memory."""
         windows = self.encoder.windows(tokens)
         advance = progress.counter("Encoding", sum(len(window.ids) for window in windows))
 
         def work(window: Window) -> Array:
             with self._turns:
                 check_stop()
-                scores = self.head.scores(self.encoder.encode(window))
+                scores = head.scores(self.encoder.encode(window))
             advance(len(window.ids))
             return scores
 

@@ -10,12 +10,13 @@ from threadpoolctl import threadpool_limits
 
 from sie.data.examples import Examples
 from sie.data.spans import TokenSpans
-from sie.engines.joint import training
+from sie.engines.joint import nesting, training
 from sie.engines.joint.candidates import describe
 from sie.engines.joint.caseless import training as caseless
 from sie.engines.joint.contextual import gate, labeller, learner
 from sie.engines.joint.contextual.cascade import Cascade
 from sie.engines.joint.contextual.head import Head, Scaling
+from sie.engines.joint.contextual.inside import NestedCascade
 from sie.engines.joint.features import Extractor, Reading
 from sie.engines.joint.lattice import Lattice, Proposals
 from sie.engines.joint.options import Options
@@ -45,7 +46,7 @@ class _Learnt(NamedTuple):
     opinion: Array
 
 
-def train(data: Examples, settings: Settings) -> Cascade:
+def train(data: Examples, settings: Settings) -> Cascade | NestedCascade:
     options = settings.applied_to(Options())
     encoder = load_encoder(str(settings.encoder))
     fast, recaser = caseless.fit(data, settings)
@@ -56,7 +57,20 @@ def train(data: Examples, settings: Settings) -> Cascade:
     if fast.halves and full.halves:
         blend, threshold = _joined(data, fast, full, settings, options)
     parts = fast.engine, full.engine, encoder, head
-    return Cascade(*parts, mix, blend, threshold, recaser, threads=settings.threads)
+    cascade = Cascade(*parts, mix, blend, threshold, recaser, threads=settings.threads)
+    return _nested(cascade, data, vectors, settings, options) if data.inner else cascade
+
+
+def _nested(
+    outer: Cascade, data: Examples, vectors: Array, settings: Settings, options: Options
+) -> NestedCascade:
+    lesson = nesting.Lesson.of(data)
+    inner = lesson.learnt(settings)
+    with threadpool_limits(1):
+        full, head, mix = fit(
+            lesson.examples, vectors[lesson.source], inner.tagger.extractor, settings, options
+        )
+    return NestedCascade(outer, inner, full.engine, head, mix)
 
 
 def _joined(
