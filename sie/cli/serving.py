@@ -8,7 +8,7 @@ from typer import Option
 
 from sie.cli import collector
 from sie.cli.messages import end_progress
-from sie.cli.options import Effort, argument, option
+from sie.cli.options import Effort, RulesFile, argument, option
 from sie.cli.outputs import check_output
 from sie.settings import HOST, MAX_MB, PORT
 
@@ -23,6 +23,7 @@ def serve(
         float | None, option("P", "Keep entities this likely, from 0 to 1.", min=0, max=1)
     ] = None,
     effort: Effort = None,
+    rules: RulesFile = None,
     max_mb: Annotated[float, option("MB", f"The largest request [{MAX_MB}].", min=0)] = MAX_MB,
     learn: Annotated[
         str | None,
@@ -37,7 +38,9 @@ def serve(
 ) -> None:
     """Tag over HTTP, for programs, a browser and Label Studio."""
     if learn is not None:
-        check_output(model, [])
+        from sie.rules.reading import files_of
+
+        check_output(model, files_of(rules) if rules else [])
     from sie.serve import Server
 
     end_progress()
@@ -47,6 +50,7 @@ def serve(
         port=port,
         effort=effort,
         min_confidence=min_confidence,
+        rules=rules,
         max_mb=max_mb,
         learn=learn,
         overwrite=overwrite,

@@ -32,7 +32,7 @@ def make_app(tagger: Tagger, learner: Learner | None, token: str | None, max_byt
     async def tag(request: Request) -> Response:
         """Finds the entities of each text. Offsets count code points, and exclude the end."""
         texts = _texts(await read_object(request))
-        documents = ", ".join(await tagger.documents(_served(tagger), texts))
+        documents = ", ".join(await tagger.documents(_served(tagger), texts, request.client))
         return Response(f'{{"documents": [{documents}]}}', media_type="application/json")
 
     @app.get("/health", openapi_extra=openapi.HEALTH, response_model=None)

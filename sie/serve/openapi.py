@@ -10,7 +10,7 @@ from typing import Any
 Schema = dict[str, Any]
 
 
-def _value(kind: str | list[str], description: str) -> Schema:
+def _value(kind: str, description: str) -> Schema:
     return {"type": kind, "description": description}
 
 
@@ -61,7 +61,7 @@ _STATUS = _value("string", '"ready"; or, with --learn and no model, "waiting for
 HEALTH = {"responses": {"200": _json(_object(status=_STATUS))}}
 
 _SETUP = _value("string", "The project's labelling setup, in XML.")
-_VERSION = _value("string", "Label Studio asks for new predictions when this changes.")
+_VERSION = _value("string", "With --learn, it changes with the model.")
 _EXAMPLE_SETUP = (
     "<View><Labels name='label' toName='text'><Label value='PERSON'/></Labels>"
     "<Text name='text' value='$text'/></View>"
@@ -69,7 +69,9 @@ _EXAMPLE_SETUP = (
 _PREDICTION = _object(
     result=_list({"type": "object"}, "Label Studio's regions."),
     score=_value("number", "From 0 to 1. Annotate the lowest first."),
-    model_version=_VERSION,
+    model_version=_value(
+        "string", "The backend's name, which Label Studio needs to sort by score."
+    ),
 )
 SETUP = _operation(
     _object(schema=_SETUP), {"schema": _EXAMPLE_SETUP}, _object(model_version=_VERSION)
@@ -80,7 +82,12 @@ PREDICT = _operation(
         label_config=_SETUP,
     ),
     {"tasks": [{"data": {"text": _TEXT}}], "label_config": _EXAMPLE_SETUP},
-    _object(results=_list(_list(_PREDICTION, "One or none."), "A list for each task.")),
+    _object(
+        results=_list(
+            _PREDICTION | {"type": ["object", "array"]},
+            "One for each task, or [] if it has no text or there is no model yet.",
+        )
+    ),
 )
 
 

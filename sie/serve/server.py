@@ -7,7 +7,7 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import uvicorn
 
@@ -23,6 +23,10 @@ from sie.serve.warming import warm_tagging, warm_training
 from sie.settings import HOST, MAX_MB, PORT
 from sie.support.checks import Range, checked
 from sie.support.files import PathLike
+
+if TYPE_CHECKING:
+    from sie.rules import Rules
+    from sie.rules.reading import Source
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +52,7 @@ class Server:
         port: int = PORT,
         effort: str | None = None,
         min_confidence: float | None = None,
-        rules: Any = None,
+        rules: "Source | Rules | None" = None,
         max_mb: float = MAX_MB,
         learn: str | None = None,
         overwrite: bool = False,
@@ -57,8 +61,13 @@ class Server:
         max_bytes = int(checked("max_mb", max_mb, Annotated[float, Range(0)]) * MEGABYTE)
         min_confidence, token = inputs.confidence(min_confidence), _token()
 
+        if rules is not None:
+            from sie.rules import Rules
+
+            rules = Rules.of(rules)  # Once, however many models are learnt.
+
         def served(model: Model) -> Served:
-            return Served.of(model.using(effort), min_confidence)
+            return Served(model.using(effort, rules=rules), min_confidence)
 
         with ExitStack() as undo:
             self._socket = undo.enter_context(_listen(checked("host", host, str), port, token))

@@ -1,8 +1,8 @@
 """The model that is being served, and where its work runs so that no request holds up the rest."""
 
 import asyncio
-import hashlib
 import json
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from sie.data.corpus import Corpus
 from sie.data.entities import Entity, entities_of
-from sie.model import BATCH_CHARACTERS, Model, to_bytes
+from sie.model import BATCH_CHARACTERS, Model
 
 T = TypeVar("T")
 
@@ -19,23 +19,18 @@ SHORT = 10_000
 """Up to this size, a request is tagged in less time than it takes to hand it to a thread."""
 _SIZE_OF_A_TEXT = 100
 """A text costs about as much as this many more characters."""
+_GATHER_SECONDS = 0.004
+"""The least time between two batches of short requests, while several callers are at work."""
 _DECIMALS = 4
 _THREADS = 2
 
 
 @dataclass(frozen=True, eq=False)
 class Served:
-    """A model with its settings. `version` changes only if their predictions may."""
+    """A model, and the threshold that replaces its own."""
 
     model: Model
     min_confidence: float | None
-    version: str
-
-    @classmethod
-    def of(cls, model: Model, min_confidence: float | None) -> "Served":
-        digest = hashlib.sha256(to_bytes(model))
-        digest.update(repr((min_confidence, getattr(model.engine, "effort", None))).encode())
-        return cls(model, min_confidence, digest.hexdigest()[:12])
 
     def entities(self, texts: Sequence[str]) -> list[list[Entity]]:
         return entities_of(self.model.annotate(Corpus.from_texts(texts), self.min_confidence))
@@ -70,28 +65,32 @@ class Tagger:
         self.served = served
         self._threads = ThreadPoolExecutor(_THREADS, "sie-tagger")
         self._waiting: list[tuple[Sequence[str], asyncio.Future[list[str]]]] = []
+        self._last_caller: object = None
+        self._next_batch = 0.0
 
     async def in_thread(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
-    async def documents(self, served: Served, texts: Sequence[str]) -> list[str]:
+    async def documents(self, served: Served, texts: Sequence[str], caller: object) -> list[str]:
         """As `Served.documents`. Short requests that arrive together are tagged together.
 
-        A call to the model costs as much as thirty short texts, so the busier the server is, the
-        less each request costs. A document's result never depends on its batch.
+        A call to the model costs as much as a dozen short texts, so that halves a busy server's
+        work. A lone `caller` never waits, and a document's result never depends on its batch.
         """
         is_short = sum(map(len, texts)) + _SIZE_OF_A_TEXT * len(texts) <= SHORT
         if not is_short or getattr(served.model.engine, "effort", "fast") != "fast":
             return await self.in_thread(lambda: list(served.documents(texts)))
         loop = asyncio.get_running_loop()
         if not self._waiting:
-            loop.call_soon(self._tag_waiting, served)
+            wait = 0 if caller == self._last_caller else self._next_batch - time.monotonic()
+            loop.call_later(max(wait, 0), self._tag_waiting, served)
+        self._last_caller = caller
         self._waiting.append((texts, answer := loop.create_future()))
         return await answer
 
     def _tag_waiting(self, served: Served) -> None:
         waiting = [(texts, answer) for texts, answer in self._waiting if not answer.cancelled()]
-        self._waiting = []
+        self._waiting, self._next_batch = [], time.monotonic() + _GATHER_SECONDS
         documents = served.documents([text for texts, _ in waiting for text in texts])
         try:
             for texts, answer in waiting:

@@ -24,7 +24,9 @@ def refusal(capfd, monkeypatch):
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT], ids=lambda stop: stop.name)
 def test_the_command_serves_on_loopback_logs_no_text_and_ends_cleanly(model_file, stop):
-    command = [sys.executable, "-m", "sie", "serve", model_file, "--port", "0"]
+    rules = model_file.with_name("rules.yaml")
+    rules.write_text("ACT:\n  names: [moved]\n")
+    command = [sys.executable, "-m", "sie", "serve", model_file, "--port", "0", "--rules", rules]
     environment = os.environ | {"SIE_TOKEN": ""}
     with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
         try:
@@ -32,7 +34,8 @@ def test_the_command_serves_on_loopback_logs_no_text_and_ends_cleanly(model_file
             assert url.startswith("http://127.0.0.1:")
             with requests.Session() as idle:
                 response = idle.post(f"{url}/tag", json={"texts": ["We moved to Leeds."]})
-                assert response.json()["documents"][0]["entities"][0]["text"] == "Leeds"
+                (document,) = response.json()["documents"]
+                assert [entity["text"] for entity in document["entities"]] == ["moved", "Leeds"]
                 assert idle.post(f"{url}/tag?text=Leeds", data="Leeds").status_code == 400
                 server.send_signal(stop)
                 assert (server.wait(120), server.stderr.read()) == (0, "")

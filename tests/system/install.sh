@@ -28,7 +28,7 @@ pip uninstall --yes sie
 pip install --no-deps "git+$(venv/bin/python -c 'import pathlib, sys; print(pathlib.Path(sys.argv[1]).as_uri())' "$checkout")"
 try_it git
 
-# The lean install of docs/install.md.
+# The lean install of docs/deploy.md.
 venv/bin/python -m venv --without-pip lean
 pip --python lean install --constraint "$checkout/constraints.txt" numba orjson platformdirs typer rich
 pip --python lean install --no-deps dist/*.whl

@@ -31,7 +31,7 @@ def test_a_project_is_learnt_from_nothing_and_across_a_restart(tmp_path):
     with serving(*command, **secrets) as server:
         with pytest.raises(AssertionError, match="401"):
             project.connect(server, "wrong")
-        project.connect(server, "sesame")
+        project.connect(server, "sesame", name="Ships")
         task = project.next_task()
         assert (task["id"], task["predictions"]) == (first, [])
 
@@ -42,10 +42,11 @@ def test_a_project_is_learnt_from_nothing_and_across_a_restart(tmp_path):
 
         call("PATCH", f"annotations/{submitted}/", marks(SHIP="Zyxo", PORT="Quorn"))
         (before,) = comes_to_show(Zyxo="SHIP", Quorn="PORT")["predictions"]
+        assert before["model_version"] == "Ships"
     assert "Learnt from 2 entities in 1 documents" in server.log and "Zyxo" not in server.log
 
     with serving(*command, **secrets):
-        assert [own["id"] for own in project.next_task()["predictions"]] == [before["id"]]
+        assert [own["result"] for own in project.next_task()["predictions"]] == [before["result"]]
 
     call("PATCH", f"projects/{project.id}/", {"label_config": setup_of(["SHIP", "PORT", "TOWN"])})
     call("PATCH", f"annotations/{submitted}/", marks(TOWN="Quorn"))

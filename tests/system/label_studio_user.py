@@ -67,8 +67,8 @@ class Project:
         self.id = call("POST", "projects/", {"label_config": setup_of(labels)})["id"]
         self.url = f"{os.environ['LABEL_STUDIO_URL']}/projects/{self.id}/data"
 
-    def connect(self, server, token=None):
-        backend = {"project": self.id, "title": "sie", "url": server.url}
+    def connect(self, server, token=None, name="sie"):
+        backend = {"project": self.id, "title": name, "url": server.url}
         if token:
             backend |= {"auth_method": "BASIC_AUTH", "basic_auth_user": "sie"}
             backend |= {"basic_auth_pass": token}

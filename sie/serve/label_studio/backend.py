@@ -1,11 +1,13 @@
 """The routes that Label Studio calls.
 
 Before it shows a task, it calls /health and /setup, and then /predict unless the task has a
-prediction of the version that /setup gave. Its calls also hold its own address and a key, which are
-never used. Every route works from its request alone, so projects can share a server.
+prediction of the version that /setup gave. But it sorts and samples tasks only by predictions whose
+version is the name that the user gave the backend. So predictions bear that name, which /setup
+never gives, and each is made afresh.
+
+Its calls also hold its own address and a key, which are never used.
 """
 
-import hashlib
 import json
 import logging
 from collections.abc import Iterator
@@ -14,6 +16,7 @@ from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
 
+from sie import __version__
 from sie.data.corpus import Corpus
 from sie.data.entities import Entity
 from sie.errors import SieError
@@ -26,6 +29,9 @@ from sie.uncertainty import FLOOR, doubt_of
 
 log = logging.getLogger(__name__)
 
+NAME = "sie"
+"""What users are told to call the backend. Only a learner can ask its project for the real name."""
+
 
 def add_routes(app: FastAPI, tagger: Tagger, learner: Learner | None) -> None:
     @app.post("/setup", openapi_extra=openapi.SETUP, response_model=None)
@@ -34,14 +40,15 @@ def add_routes(app: FastAPI, tagger: Tagger, learner: Learner | None) -> None:
         fields = _fields((await read_object(request)).get("schema"))
         if learner:
             learner.wake()
-        elif served := tagger.served:
+            return {"model_version": f"sie {learner.version}"}
+        if served := tagger.served:
             labels = served.model.labels
             if lost := [name for name in labels if not any(f.place_of(name) for f in fields)]:
                 _warn_once(
                     f"A Label Studio project has no label {', '.join(lost)}, so those entities "
                     "are left out. Add it, or name it in a <Label>'s predicted_values."
                 )
-        return {"model_version": _version(tagger.served, fields)}
+        return {"model_version": f"sie {__version__}"}
 
     @app.post("/predict", openapi_extra=openapi.PREDICT)
     async def predict(request: Request) -> Response:
@@ -50,7 +57,8 @@ def add_routes(app: FastAPI, tagger: Tagger, learner: Learner | None) -> None:
         fields, tasks, served = _fields(body.get("label_config")), body.get("tasks"), tagger.served
         if not isinstance(tasks, list):
             raise HTTPException(422, "The body has no list of tasks. /docs shows what to send.")
-        results = await tagger.in_thread(lambda: ", ".join(_results(served, fields, tasks)))
+        name = (learner and learner.backend_name) or NAME
+        results = await tagger.in_thread(lambda: ", ".join(_results(served, name, fields, tasks)))
         return Response(f'{{"results": [{results}]}}', media_type="application/json")
 
     @app.post("/webhook", response_model=None)
@@ -74,22 +82,17 @@ def _warn_once(message: str) -> None:
     log.warning(message)
 
 
-def _version(served: Served | None, fields: list[Field]) -> str:
-    if served is None:
-        return "sie-untrained"
-    return f"sie-{hashlib.sha256(ascii((served.version, fields)).encode()).hexdigest()[:12]}"
+def _results(
+    served: Served | None, name: str, fields: list[Field], tasks: list[Any]
+) -> Iterator[str]:
+    """The JSON of each task's prediction, or an empty list.
 
-
-def _results(served: Served | None, fields: list[Field], tasks: list[Any]) -> Iterator[str]:
-    """The JSON of each task's predictions.
-
-    Without a model there are none. An empty one would be kept, and a task that is opened from the
-    list gets no other once it has one.
+    Without a model there is none. One without regions would be kept, and a task that is opened
+    from the list gets no other once it has one.
     """
     if served is None:
         yield from ["[]"] * len(tasks)
         return
-    version = _version(served, fields)
     found = [_weighed(served, [field.text_of(task) or "" for task in tasks]) for field in fields]
     for task, *own in zip(tasks, *found, strict=True):
         regions = [
@@ -98,9 +101,9 @@ def _results(served: Served | None, fields: list[Field], tasks: list[Any]) -> It
             for region in _regions(field, entities)
         ]
         score = round(1 / (1 + sum(doubt for _, doubt in own)), 4)
-        prediction = {"result": regions, "score": score, "model_version": version}
+        prediction = {"result": regions, "score": score, "model_version": name}
         has_text = any(field.text_of(task) is not None for field in fields)
-        yield json.dumps([prediction] * has_text)
+        yield json.dumps(prediction if has_text else [])
 
 
 def _weighed(served: Served, texts: list[str]) -> Iterator[tuple[list[Entity], float]]:

@@ -4,6 +4,7 @@ Label Studio holds the annotations, so a restart loses nothing. It is asked for 
 webhooks carry no password, and one that is missed is never sent again.
 """
 
+import hashlib
 import logging
 import threading
 import time
@@ -15,7 +16,7 @@ from sie.data import inputs
 from sie.data.corpus import Corpus
 from sie.errors import SieError
 from sie.formats.records.parsing import from_python
-from sie.model import Model, load
+from sie.model import Model, load, to_bytes
 from sie.serve.guard import without_text
 from sie.serve.label_studio.project import Project, Stamps, Task
 from sie.serve.label_studio.setup import Field, fields_of
@@ -47,10 +48,12 @@ class Learner:
         served: Callable[[Model], Served],
     ) -> None:
         self._project, self._tagger, self._served = project, tagger, served
-        self._owner, setup = project.describe()
+        self._owner, setup, _ = project.describe()
         self._fields = fields_of(setup)
         self._file = _ModelFile(path, self._owner, overwrite)
-        tagger.served = served(self._file.model) if self._file.model else None
+        self._serve(self._file.model)
+        self._source: str | None = None
+        self.backend_name: str | None = None
         self._stamps: Stamps = {}
         self._documents: dict[int, Corpus] = {}
         self._is_stale, self._problem, self._heard = True, "", time.monotonic()
@@ -96,9 +99,12 @@ class Learner:
         self._problem = problem
 
     def _read_changes(self) -> None:
-        owner, setup = self._project.describe()
+        owner, setup, source = self._project.describe()
         if owner != self._owner:
             raise SieError(f"{self._project}: This is now another project. Start the server anew.")
+        if source != self._source:
+            self.backend_name = source if source in self._project.backend_names() else None
+            self._source = source
         if (fields := fields_of(setup)) != self._fields:
             self._fields, self._stamps = fields, {}
         stamps = self._project.stamps(self._stamps)
@@ -115,16 +121,21 @@ class Learner:
         if documents:
             self._documents[number] = documents
 
+    def _serve(self, model: Model | None) -> None:
+        self._tagger.served = self._served(model) if model else None
+        self.version = hashlib.sha256(to_bytes(model)).hexdigest()[:12] if model else "untrained"
+
     def _learn(self) -> None:
         corpus = Corpus.concatenate([self._documents[n] for n in sorted(self._documents)])
         if not len(corpus.spans):
-            self._tagger.served = None
+            self._serve(None)
             log.info(f"Waiting for the first entity in {self._project}.")
             return
         # A task that was submitted without entities has none.
         model = train(corpus, missing="negative")
         model.about[_OWNER] = self._owner
-        self._tagger.served, self._file.unsaved = self._served(model), model
+        self._serve(model)
+        self._file.unsaved = model
         log.info(f"Learnt from {len(corpus.spans):,} entities in {len(corpus):,} documents.")
 
 

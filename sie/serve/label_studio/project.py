@@ -4,8 +4,9 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import requests
 
@@ -25,6 +26,17 @@ _WANTED = "id,data,annotations,result,was_cancelled,ground_truth,updated_at"
 _LATEST, _STAMPS_A_PAGE, _TASKS_A_PAGE = 10, 1000, 100
 _TIMEOUTS = (5, 120)
 """Seconds to connect, and to wait for an answer."""
+
+
+class Description(NamedTuple):
+    """`identity` tells a project from every other, at any address.
+
+    `source` names the backend, or the imported predictions, that it pre-annotates with.
+    """
+
+    identity: str
+    setup: str
+    source: str | None
 
 
 class Project:
@@ -51,11 +63,14 @@ class Project:
     def __str__(self) -> str:
         return f"{self._site}/projects/{self._id}"
 
-    def describe(self) -> tuple[str, str]:
-        """What tells this project from every other, at any address; and its labelling setup."""
-        wanted = ("created_at", "label_config")
+    def describe(self) -> Description:
+        wanted = ("created_at", "label_config", "model_version")
         project = self._get(f"projects/{self._id}/", *wanted, include=",".join(wanted))
-        return f"{self._id} {project['created_at']}", project["label_config"]
+        created, setup, source = project.values()
+        return Description(f"{self._id} {created}", setup, source)
+
+    def backend_names(self) -> list[str]:
+        return [backend["title"] for backend in self._get("ml/", project=self._id)]
 
     def stamps(self, known: Mapping[int, str]) -> Stamps:
         """Those of the annotated tasks. The latest few are enough, if `known` has all the rest."""
@@ -124,11 +139,11 @@ class Project:
                 f"{self}: Label Studio refuses the key. Set {KEY_VARIABLE} to a new personal "
                 "access token from its Account & Settings."
             )
-        try:
-            answer = response.json() if status == requests.codes.ok else {}
-            return {name: answer[name] for name in expected}
-        except (ValueError, KeyError, TypeError):
-            raise SieError(
-                f"{self}: No Label Studio project answers there (HTTP {status}). "
-                "Copy the address from the browser."
-            ) from None
+        with suppress(ValueError, KeyError, TypeError):
+            if status == requests.codes.ok:
+                answer = response.json()
+                return {name: answer[name] for name in expected} if expected else answer
+        raise SieError(
+            f"{self}: No Label Studio project answers there (HTTP {status}). "
+            "Copy the address from the browser."
+        )

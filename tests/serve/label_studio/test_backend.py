@@ -32,13 +32,13 @@ def regions(prediction):
 
 
 def test_predictions_use_the_setups_names_and_count_code_points(client):
-    ((prediction,),) = predict(client, {"text": "We moved to York.", "body": TEXT})
+    (prediction,) = predict(client, {"text": "We moved to York.", "body": TEXT})
     assert regions(prediction) == [
         ("ner", "story", e["text"], e["label"]) for e in client.tag(TEXT)[0]
     ]
     value = prediction["result"][-1]["value"]
     assert TEXT[value["start"] : value["end"]] == "2019"
-    assert prediction["model_version"] == version(client)
+    assert prediction["model_version"] == "sie" != version(client)
 
 
 def test_labels_are_matched_as_label_studio_names_them(client, caplog):
@@ -46,7 +46,7 @@ def test_labels_are_matched_as_label_studio_names_them(client, caplog):
       <Labels name="where" toName="t"><View><Label value="Place" alias="loc"/></View></Labels>
       <Labels name="when" toName="t"><Label value="Time" predicted_values="YEAR, DATE"/></Labels>
     </View>"""
-    ((prediction,),) = predict(client, {"a": {"b": TEXT}}, setup=setup)
+    (prediction,) = predict(client, {"a": {"b": TEXT}}, setup=setup)
     assert regions(prediction) == [("where", "t", "Leeds", "loc"), ("when", "t", "2019", "Time")]
     assert version(client, setup) == version(client, setup)
     assert caplog.text.count("has no label ORGANISATION, PERSON") == 1
@@ -56,15 +56,15 @@ def test_each_labelled_text_of_a_task_is_tagged(client):
     setup = """<View><Text name="one" value="$a"/><Text name="two" value="$b"/>
       <Text name="hint" value="$c"/><Labels name="ner" toName="one,two" value="$labels"/></View>"""
     data = {"a": "We moved to Leeds.", "b": "It opened in 2019.", "c": TEXT}
-    ((prediction,),) = predict(client, data, setup=setup)
+    (prediction,) = predict(client, data, setup=setup)
     assert regions(prediction) == [("ner", "one", "Leeds", "PLACE"), ("ner", "two", "2019", "DATE")]
     assert len({region["id"] for region in prediction["result"]}) == 2
 
 
 def test_a_task_without_text_gets_no_prediction_and_stops_no_other(client):
     results = predict(client, {}, {"body": None}, {"body": 7}, None, {"body": ""}, {"body": TEXT})
-    assert list(map(len, results)) == [0, 0, 0, 0, 1, 1]
-    assert (results[4][0]["result"], results[4][0]["score"]) == ([], 1)
+    assert results[:4] == [[]] * 4 and results[5]["result"]
+    assert (results[4]["result"], results[4]["score"]) == ([], 1)
 
 
 def test_the_lowest_scores_are_the_most_uncertain_documents(client, model_file, demo):
@@ -73,15 +73,9 @@ def test_the_lowest_scores_are_the_most_uncertain_documents(client, model_file, 
     texts, chosen = sie.read(demo / "test.jsonl").texts(), model_file.with_name("chosen.jsonl")
     command = ["tag", model_file, demo / "test.jsonl", "--most-uncertain", 3, "-o", chosen]
     assert execute(list(map(str, command))) == 0
-    scores = [own[0]["score"] for own in predict(client, *({"body": text} for text in texts))]
+    scores = [own["score"] for own in predict(client, *({"body": text} for text in texts))]
     lowest = sorted(zip(scores, texts, strict=True))[:3]
     assert {text for _, text in lowest} == set(sie.read(chosen).texts())
-
-
-def test_the_version_changes_when_predictions_may(start, client, model_file):
-    same, stricter = start(sie.load(model_file)), start(model_file, min_confidence=0.9)
-    assert version(same) == version(client) != version(stricter)
-    assert version(client, SETUP.replace("DATE", "TIME")) != version(client)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ class Studio(HTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Api)
         self.url = f"http://127.0.0.1:{self.server_port}/studio/projects/7/data?tab=1"
-        self.project = {"created_at": "2026", "label_config": SETUP}
+        self.project = {"created_at": "2026", "label_config": SETUP, "model_version": ""}
         self.tasks, self.fetched, self.looks, self.clock = {}, [], 0, count()
         self.accepted, self.status = "Token legacy", 200
 
@@ -44,6 +44,8 @@ class Studio(HTTPServer):
         if path == "/studio/api/projects/7/":
             self.looks += 1
             return self.project
+        if path == "/studio/api/ml/":
+            return [{"title": "Ships"}]
         if path != "/studio/api/tasks/":
             return None
         query, tasks = json.loads(params["query"]), list(self.tasks.values())
@@ -124,7 +126,7 @@ def test_before_the_first_entity_label_studio_can_connect_and_gets_nothing(studi
     studio.submit(2, skipped=True, SHIP="Zyxo")
     studio.settle()
     assert learner.get("/health").json() == {"status": "waiting for annotations"}
-    assert version(learner) == "sie-untrained"
+    assert version(learner) == "sie untrained"
     body = {"tasks": [{"data": {"body": TEXT}}], "label_config": SETUP}
     assert learner.post("/predict", json=body).json() == {"results": [[]]}
     assert learner.post("/tag", json={"texts": [TEXT]}).status_code == 503
@@ -141,7 +143,7 @@ def test_the_model_follows_new_changed_and_deleted_annotations(studio, learner, 
     assert [entity.text for entity in sie.load(path).tag(TEXT)] == ["Zyxo", "Quorn"]
     studio.tasks = {}
     studio.settle()
-    assert version(learner) == "sie-untrained"
+    assert version(learner) == "sie untrained"
 
 
 def test_only_what_changed_is_read_and_only_new_annotations_train(studio, start, path, caplog):
@@ -199,6 +201,22 @@ def test_a_restart_keeps_the_version_and_learns_what_it_missed(studio, learner, 
     again.stop()
     studio.submit(1, PORT="Quorn")
     assert found(studio, start(path, learn=studio.url)) == [("Quorn", "PORT")]
+
+
+def test_predictions_bear_the_backends_name_but_never_that_of_imported_ones(studio, learner):
+    studio.submit(1, SHIP="Zyxo")
+    body = {"tasks": [{"data": {"body": TEXT}}], "label_config": SETUP}
+    for source, name in {"Ships": "Ships", "imported": "sie"}.items():
+        studio.project["model_version"] = source
+        studio.settle()
+        assert learner.post("/predict", json=body).json()["results"][0]["model_version"] == name
+
+
+def test_rules_apply_to_every_model_and_are_not_saved(studio, start, path):
+    client = start(path, learn=studio.url, rules={"PORT": {"names": ["Quorn"]}})
+    studio.submit(1, SHIP="Zyxo")
+    assert found(studio, client) == [("Zyxo", "SHIP"), ("Quorn", "PORT")]
+    assert sie.load(path).labels == ("SHIP",)
 
 
 def test_a_bad_task_is_left_out_and_no_text_is_logged(studio, learner, caplog):
