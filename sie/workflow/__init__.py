@@ -1,7 +1,7 @@
 """The logic behind the Snakemake workflow, and the commands that set it up and start it.
 
-The Snakefile imports `code`, `config`, `digests`, `plan` and `systems` at every start, so those
-must not import NumPy or Numba.
+The Snakefile imports `code`, `config`, `digests`, `forking`, `plan` and `systems` at every start,
+so those must not import NumPy or Numba.
 """
 
 import os

@@ -24,19 +24,22 @@ class Job(NamedTuple):
     threads: int
 
 
-def main() -> None:
+def run(script: str) -> int:
+    """Gives the exit status."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("sie.support.progress").setLevel(logging.INFO)
     tracked, (inputs, outputs, threads) = map(json.loads, sys.stdin)
     job = Job(SimpleNamespace(**inputs), SimpleNamespace(**outputs), tracked["settings"], threads)
     gc.set_threshold(RARELY)  # Imports make many objects and no garbage.
     try:
-        runpy.run_path(sys.argv[1])["main"](job)
+        runpy.run_path(script)["main"](job)
     except (SieError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        sys.stderr.write(f"Error: {error}\n")
+        return 1
     sys.stdout.flush()
-    os._exit(0)  # Outputs are closed, and unloading Numba would take as long as a small job.
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    # Outputs are closed, and unloading Numba would take as long as a small job.
+    os._exit(run(sys.argv[1]))

@@ -28,7 +28,7 @@ def watch(event, args):
                 os.truncate(args[0], os.path.getsize(args[0]) // 2)
             os.killpg(0, signal.SIGKILL)
 
-if "sie.workflow.job" in sys.orig_argv:
+if {"sie.workflow.job", "sie.workflow.forking.server"} & {*sys.orig_argv}:
     sys.addaudithook(watch)
 """
 

@@ -9,7 +9,7 @@ from functools import cache
 from sie.errors import SieError
 from sie.settings import TAKES
 from sie.support.files import write_text
-from sie.workflow import HOME, PACKAGE, systems
+from sie.workflow import HOME, PACKAGE, forking, systems
 from sie.workflow.code import code_digest
 from sie.workflow.digests import digest, size_mb
 from sie.workflow.plan import CATALOGUE, CORPUS, Plan, is_made, pretrained_version
@@ -53,16 +53,22 @@ onstart:
     limit = getattr(workflow.scheduler, "job_rate_limiter", None)
     if limit and (limit.max_jobs, limit.timespan) == (100, 1):
         workflow.scheduler.job_rate_limiter = None
+    # A forked job would not run in a container or an environment that its rule asks for.
+    is_local = workflow.is_main_process and workflow.local_exec
+    if is_local and not workflow.deployment_settings.deployment_method:
+        START[:] = forking.start(PYTHON, list(START))
 
 
 # Jobs start through `shell:`. With `script:` each would take twice as long to start, its errors
 # would miss the log, and a space in the interpreter's path would break it.
-PYTHON = [sys.executable, "-P", "-X", "faulthandler", "-m", "sie.workflow.job"]
+PYTHON = [sys.executable, "-P", "-X", "faulthandler"]
 if HOME == PACKAGE.parent:  # Jobs must run the checkout's `sie`, which is the one digested here.
     search_path = filter(None, [str(HOME), os.environ.get("PYTHONPATH")])
     PYTHON = ["env", f"PYTHONPATH={os.pathsep.join(search_path)}", *PYTHON]
+START = [*PYTHON, "-m", "sie.workflow.job"]
 RUN = (
-    "{{ printf '%s\\n' {params.job:q} {params.files:q} | {PYTHON:q} {params.script:q}; }}"
+    f"export {forking.JOB_NAME}=$$; "
+    "{{ printf '%s\\n' {params.job:q} {params.files:q} | {START:q} {params.script:q}; }}"
     " 2>&1 | tee {log:q} >&2"
 )
 

@@ -1,5 +1,7 @@
 """Fits one label's SVMs for first and for last tokens."""
 
+import sklearn.svm  # noqa: F401 (here, so that forked jobs share the import)
+
 from sie.engines.svm.classifiers import fit_label
 from sie.engines.svm.instances import Instances
 from sie.engines.svm.options import Options
