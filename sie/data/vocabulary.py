@@ -15,7 +15,7 @@ from sie.kernels.hashing import KeyIndex, slice_keys
 from sie.kernels.jit import Array, kernel
 from sie.support import store
 
-_USUAL_WORDS = 8192
+_USUAL_WORDS = 16_000
 """Room for the distinct words of a batch, at first."""
 
 

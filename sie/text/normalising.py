@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
 from sie.kernels.arrays import offsets_of, row_of
 from sie.kernels.characters import code_points, to_text
-from sie.kernels.codes import LAST_ASCII
 
 _GENERAL_PUNCTUATION = "".join(map(chr, range(0x2000, 0x2070)))
 INVISIBLE = "\N{SOFT HYPHEN}\N{ARABIC LETTER MARK}\N{BYTE ORDER MARK}" + "".join(
@@ -26,6 +26,9 @@ JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 _FIRST_JOINING = "\N{ARABIC NUMBER SIGN}"
 _LAST_JOINING = "\N{GREEK LETTER SMALL CAPITAL GAMMA}"
 _FIRST_PICTOGRAPH = "\N{LEFTWARDS ARROW}"
+_FIRST_ACCENT = ord("\N{COMBINING GRAVE ACCENT}")
+_MOST_ACCENTS = 30
+"""On one letter, by the Stream-Safe Text Format of Unicode's annex 15."""
 
 PLAIN_MARKS = {
     **dict.fromkeys("“”„‟", '"'),
@@ -49,7 +52,11 @@ def normal(word: str) -> str:
 
 def plain(text: str) -> str:
     """`normal` for any stretch of text. Its lines stay as they are, and nothing may be left."""
-    return unicodedata.normalize("NFC", _visible(text).translate(_PLAIN))
+    text = _visible(text).translate(_PLAIN)
+    # Ordering a pile of accents takes quadratic time, so one that no language has is cut.
+    piles = range(_MOST_ACCENTS, len(text), _MOST_ACCENTS)
+    cuts = [at for at in piles if all(map(unicodedata.combining, text[at - _MOST_ACCENTS : at]))]
+    return "".join(unicodedata.normalize("NFC", text[a:b]) for a, b in pairwise([0, *cuts, None]))
 
 
 def plain_marks(text: str) -> str:
@@ -80,11 +87,14 @@ def _respelt(column: Column, literal: bool) -> Column:
     if typed.isascii() and "\n" not in typed:
         return column
     text = typed if literal else plain_marks(typed)
-    suspects = [ord(character) for character in _SUSPECTS if character in text]
-    is_composed = literal or unicodedata.is_normalized("NFC", text)
+    suspects = [ord(c) for c in ("\n" if text.isascii() else _SUSPECTS) if c in text]
+    is_composed = literal or text.isascii() or chars.max() < _FIRST_ACCENT
+    is_composed = is_composed or unicodedata.is_normalized("NFC", text)
     start, end = offsets[:-1], offsets[1:]
     if suspects or not is_composed:
-        at = np.flatnonzero(np.isin(chars, suspects) | ((chars > LAST_ASCII) & (not is_composed)))
+        at = np.flatnonzero(
+            np.isin(chars, suspects) | ((chars >= _FIRST_ACCENT) & (not is_composed))
+        )
         odd, start, end = np.unique(row_of(offsets, at)), start.copy(), end.copy()
         edges = zip(start[odd].tolist(), end[odd].tolist(), strict=True)
         words = [_respell(text[a:b], _visible if literal else plain) for a, b in edges]

@@ -45,10 +45,11 @@ class Tokeniser:
         from sie.text.tokeniser.from_spans import rules_from_spans
         from sie.text.tokeniser.from_tokens import rules_from_tokens
 
-        if corpus.tokens is not None:
-            return cls(Tables.of(rules_from_tokens(normalised(corpus.tokens))))
-        tables = Tables.of(rules_from_spans(corpus, lambda rules: cls(Tables.of(rules)).split))
-        if corpus.text.count("\n") > len(corpus):
+        if corpus.tokens is None:
+            tables = Tables.of(rules_from_spans(corpus, lambda rules: cls(Tables.of(rules)).split))
+        else:
+            tables = Tables.of(rules_from_tokens(normalised(corpus.tokens)))
+        if corpus.has_spacing and corpus.text.count("\n") > len(corpus):
             chars, split, _ = cls(tables)._scanned(corpus)
             tables = tables._replace(crossed=crossed_by(corpus.spans, split, chars, corpus.offsets))
         return cls(tables)
@@ -66,7 +67,7 @@ class Tokeniser:
         scanned = self._scanned(corpus)
         seen = self._for_engines(corpus, scanned, False)
         seen = seen.with_token_spans(find(seen.tokenised))
-        if seen.token_start is scanned.split.start and scanned.asides is None:
+        if seen.tokenised.sentences is scanned.split.sentences and scanned.asides is None:
             return seen
         spans = _distinct(seen.spans.take(seen.spans.start < seen.spans.end))
         return _for_users(corpus.with_spans(spans), scanned, True)
@@ -97,7 +98,8 @@ class Tokeniser:
         chars, split, _ = scanned
         slices = split.start, split.end
         if self._crosses_lines or "\t" in corpus.text:
-            split, at, marks = with_marks(split, chars, corpus.offsets, self.tables.crossed)
+            crossed, marks_lines = self.tables.crossed, self.tables.marks_lines
+            split, at, marks = with_marks(split, chars, corpus.offsets, crossed, marks_lines)
             if len(at):
                 slices = start, end = split.start.copy(), split.end.copy()
                 start[at] = len(chars) + np.arange(len(at))

@@ -29,7 +29,7 @@ def rules_from_spans(
     typed: Corpus, splitter: Callable[[Rules], Callable[[Corpus], Corpus]]
 ) -> Rules:
     """`splitter` gives the function that splits a corpus by some rules."""
-    rules = Rules()
+    rules = Rules(marks_lines=True)
     text = respelt(typed.text, rules.alone)
     corpus, chars, kinds = _moved(typed, text), text.chars, text.kinds
     spans = corpus.spans

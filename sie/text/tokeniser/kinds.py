@@ -5,6 +5,7 @@ MARK is part of a word.
 """
 
 import sys
+import unicodedata
 
 import numpy as np
 
@@ -61,7 +62,7 @@ def _traits(code: int) -> int:
     character = chr(code)
     if character in PLAIN_MARKS:
         return TYPOGRAPHIC
-    if KINDS[code] == MARK or code in _HANGUL_ENDS:
+    if unicodedata.combining(character) or code in _HANGUL_ENDS:
         return COMBINING
     return RESPELT * (plain(character) != character) | RAISED * (character in SUPERSCRIPTS)
 
@@ -69,13 +70,13 @@ def _traits(code: int) -> int:
 @kernel
 def _classify(chars: Array, known: Array, alone: Array, kinds: Array) -> int:
     """Fills `kinds`, and returns the traits. `known` is TRAITS."""
-    traits = 0
+    traits = met = 0
     for i in range(len(chars)):
-        kind = known[chars[i]]
-        if not 0 < kind <= _KIND or kind == UNCASED:
-            traits |= kind if kind else _UNKNOWN
-            kind &= _KIND
-            if kind == UNCASED and alone[chars[i] >> BLOCK_BITS]:
-                kind = ALONE
-        kinds[i] = kind
-    return traits
+        entry = known[chars[i]]
+        kinds[i] = entry & _KIND
+        traits |= entry
+        met |= 1 << (entry & _KIND)
+    if met & 1 << UNCASED:
+        for i in range(len(chars)):
+            kinds[i] = ALONE if kinds[i] == UNCASED and alone[chars[i] >> BLOCK_BITS] else kinds[i]
+    return traits & ~_KIND | _UNKNOWN * (met & 1)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sie.data.spans import CharSpans
-from sie.kernels.arrays import offsets_of, ranges
+from sie.kernels.arrays import offsets_of
 from sie.kernels.codes import NEWLINE, codes
 from sie.kernels.jit import Array
 from sie.text.tokeniser.kinds import RAISED, SUPERSCRIPTS
@@ -24,11 +24,11 @@ _RAISED = f"[{SUPERSCRIPTS}]"
 # After a word or a stop, unlike the powers and charges in "km²", "10⁵" and "Ca²⁺".
 _FOOTNOTE = re.compile(
     rf"{_RAISED}(?:(?<=[^\W\d{SUPERSCRIPTS}]{{3}}.)|(?<=[A-Z]{{2}}.)|(?<=[.,;:!?)\"].))"
-    rf"(?:,?{_RAISED})*+(?![\w⁺⁻])"
+    rf"(?:,?{_RAISED}){{0,20}}+(?![\w⁺⁻])"
 )
-_TAB, _BAR, _PILCROW = codes("\t|¶")
-_CROSSING_COUNT, _CROSSING_SHARE = 2, 0.05
-"""How many of a label's spans must cross a kind of gap for that to be a habit."""
+_TAB, _BAR, _PILCROW, _QUOTE = codes("\t|¶>")
+_CROSSING_SHARE, _CROSSING_COUNT = 0.05, 2
+"""The share of a label's spans that must run over lines, and how many over one kind of gap."""
 
 
 class Split(NamedTuple):
@@ -44,7 +44,10 @@ class Split(NamedTuple):
 
     def outside(self, spans: CharSpans) -> "Split":
         """With no sentence that begins inside a span."""
-        return self._replace(sentences=np.setdiff1d(self.sentences, ranges(*self.within(spans))))
+        second, last = self.within(spans)
+        reached = np.maximum.accumulate(np.append(0, last))
+        is_free = reached[np.searchsorted(second, self.sentences, "right")] <= self.sentences
+        return self._replace(sentences=self.sentences[is_free])
 
     def within(self, spans: CharSpans) -> tuple[Array, Array]:
         """The range of each span's tokens, less its first."""
@@ -55,7 +58,7 @@ class Split(NamedTuple):
 def asides_of(text: Respelt) -> Array | None:
     """The edges [2, asides], in order, or None if there are none."""
     found = []
-    if ">" in text.text and (text.text[0] == ">" or "\n>" in text.text):
+    if ">" in text.text and (text.chars[np.flatnonzero(text.chars == _QUOTE) - 1] == NEWLINE).any():
         found += [(marks.start(), marks.end() - 1) for marks in _QUOTING.finditer(f"\n{text.text}")]
     if text.traits & RAISED:
         found += [mark.span() for mark in _FOOTNOTE.finditer(text.text)]
@@ -71,18 +74,19 @@ def with_asides(split: Split, asides: Array, chars: Array, documents: Array) -> 
     starts, ends = np.insert(split.start, before, start), np.insert(split.end, before, end)
     # A sentence takes the ">" of its first line, and a document's first token begins one.
     first = np.searchsorted(starts, split.start[split.sentences[:-1]])
-    first -= np.isin(starts[first - 1], start[chars[start] == ord(">")]) & (first > 0)
     opening = np.searchsorted(starts, documents)
+    first = np.setdiff1d(first, opening)
+    first -= np.isin(starts[first - 1], start[chars[start] == _QUOTE])
     return Split(starts, ends, np.union1d(first, opening))
 
 
 def with_marks(
-    split: Split, chars: Array, documents: Array, crossed: Array
+    split: Split, chars: Array, documents: Array, crossed: Array, marks_lines: bool
 ) -> tuple[Split, Array, Array]:
     """The split with a token for each tab and `crossed` gap; those tokens; and their characters.
 
     Such a token starts where the next does and ends where the one before did. So a span that
-    begins or ends with it leaves it out.
+    begins or ends with it leaves it out. `crossed` and `marks_lines` are as in `Rules`.
     """
     start, end, sentences = split
     lines = _line_ends(chars)
@@ -90,14 +94,14 @@ def with_marks(
     if crossed.any():
         joined, gaps = _gaps(split, chars, documents)
         joined = joined[crossed.ravel()[gaps]]
-        sentences = np.setdiff1d(sentences, joined)
+        sentences, joined = np.setdiff1d(sentences, joined), joined if marks_lines else joined[:0]
     cells = np.setdiff1d(np.searchsorted(start, np.flatnonzero(chars == _TAB)), split.sentences)
     cells = cells[
         np.searchsorted(lines, end[cells - 1] - 1) == np.searchsorted(lines, start[cells])
     ]
     before = np.union1d(joined, cells)
     if not len(before):
-        return split, before, chars[:0]
+        return split._replace(sentences=sentences), before, chars[:0]
     marked = Split(
         np.insert(start, before, start[before]),
         np.insert(end, before, end[before - 1]),
@@ -110,15 +114,15 @@ def with_marks(
 def crossed_by(spans: CharSpans, split: Split, chars: Array, documents: Array) -> Array:
     """`Rules.crossed`: the kinds of gap between lines that some label's spans often run over."""
     tokens, gaps = _gaps(split, chars, documents)
-    crossed, totals = np.zeros(GAPS, bool), np.bincount(spans.label)
-    second, last = split.within(spans)
-    for gap in np.unique(gaps).tolist():
-        own = tokens[gaps == gap]
-        crosses = np.searchsorted(own, second) < np.searchsorted(own, last)
-        counts = np.bincount(spans.label[crosses], minlength=len(totals))
-        crossed.flat[gap] = (counts >= np.maximum(_CROSSING_COUNT, _CROSSING_SHARE * totals)).any()
-    crossed[0] = False  # Within a line, abbreviations and followers are learnt instead.
-    return crossed
+    totals, (second, last) = np.bincount(spans.label), split.within(spans)
+    counts = np.zeros((*GAPS, len(totals)), np.int64)
+    for breaks, has_stop in np.ndindex(GAPS):
+        if breaks:  # Within a line, abbreviations are learnt instead.
+            own = tokens[gaps == np.ravel_multi_index((breaks, has_stop), GAPS)]
+            crosses = np.searchsorted(own, second) < np.searchsorted(own, last)
+            counts[breaks, has_stop] = np.bincount(spans.label[crosses], minlength=len(totals))
+    is_habit = counts.sum((0, 1)) >= _CROSSING_SHARE * totals
+    return np.any(is_habit & (counts >= _CROSSING_COUNT), axis=2)
 
 
 def _line_ends(chars: Array) -> Array:

@@ -25,7 +25,8 @@ _FULL_LINE, _HALF_LINE = 0.9, 0.6
 """With the next word, a wrapped line would be at least this share of the following line."""
 LIST_NUMBER = 2
 """The most characters in an item's number or letter, as in "12." or "b)"."""
-_NEARBY_LINES = 4
+_NEARBY_LINES, _RAGGED = 4, 0.15
+"""How far ahead double spacing is looked for, and the share by which its lines' widths differ."""
 _CASE_REACH = 60
 """The characters on each side of a place that tell whether every word is capitalised."""
 _LONGEST_GAP = 200
@@ -36,7 +37,7 @@ _NO_BULLETS = codes('"&(')
 _WIDE_BREAKS = codes("\N{NEXT LINE}\N{LINE SEPARATOR}\N{PARAGRAPH SEPARATOR}")
 _TAB, _BAR = codes("\t|")
 
-SAME_LINE, WRAPPED, PARTED = range(3)
+SAME_LINE, WRAPPED, DOUBLE_SPACED, PARTED = range(4)
 """What the space between two tokens is."""
 
 
@@ -49,9 +50,12 @@ class Text(NamedTuple):
 
 @inline
 def kind_of_space(
-    text: Text, opened: int, gap: int, at: int, lower_case: bool, literal: bool
+    text: Text, opened: int, gap: int, at: int, last: int, lower_case: bool, literal: bool
 ) -> int:
-    """What the space `gap:at` is, in the sentence from `opened`. The rest is as in `Rules`."""
+    """What the space `gap:at` is, in the sentence from `opened`.
+
+    `last` is what the line break before it was. The rest is as in `Rules`.
+    """
     chars, kinds = text
     breaks = count_breaks(text, gap, at)
     if not 0 < breaks < PARAGRAPH:
@@ -72,8 +76,9 @@ def kind_of_space(
     filled = length + 1 + size
     is_full = filled >= NARROWEST and filled >= _FULL_LINE * following
     if breaks > 1:
-        is_full = is_full and not literal and _is_double_spaced(text, opened, gap - length, at)
-    elif kind == LOWER and not lower_case and not is_full:
+        is_spaced = last == DOUBLE_SPACED or (not literal and _is_double_spaced(text, length, at))
+        return DOUBLE_SPACED if is_full and is_spaced else PARTED
+    if kind == LOWER and not lower_case and not is_full:
         # A small letter says nothing after a line in one case, or where a line has no capitals.
         is_cased = not lacks(text, UPPER, opened, gap) and not lacks(text, LOWER, opened, gap)
         stands_out = filled < _HALF_LINE * following and lacks(text, UPPER, at, at + following)
@@ -102,15 +107,19 @@ def space_end(text: Text, at: int) -> int:
 
 
 @inline
-def _is_double_spaced(text: Text, opened: int, line: int, at: int) -> bool:
-    """Whether blank lines stand within sentences, around the lines from `line` and from `at`."""
-    kinds, continues = text.kinds, opened < line
+def _is_double_spaced(text: Text, width: int, at: int) -> bool:
+    """Whether the lines from `at` go on after one of that `width`, with a blank line after each.
+
+    One that begins with a small letter shows that, and so do several that are as wide.
+    """
+    as_wide = 0
     for _ in range(_NEARBY_LINES):
-        if continues or kinds[at] == LOWER:
+        length = _line(text, at, FORWARDS)[0]
+        as_wide += abs(length - width) < _RAGGED * width
+        if text.kinds[at] == LOWER or as_wide == _NEARBY_LINES - 1:
             return True
-        end = at + _line(text, at, FORWARDS)[0]
-        following = space_end(text, end)
-        if end - at > WIDEST or count_breaks(text, end, following) != PARAGRAPH - 1:
+        following = space_end(text, at + length)
+        if length > WIDEST or count_breaks(text, at + length, following) != PARAGRAPH - 1:
             break
         at = following
     return False

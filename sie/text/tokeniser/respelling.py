@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie.kernels.arrays import offsets_of
 from sie.kernels.characters import SPACE, code_points
 from sie.kernels.codes import CARRIAGE_RETURN, NEWLINE, codes
 from sie.kernels.jit import Array
@@ -56,17 +55,15 @@ def respelt(text: str, alone: Array) -> Respelt:
     kinds, traits = kinds_of(chars, alone)
     if traits & TYPOGRAPHIC:
         chars = code_points(text := plain_marks(text))
-    if traits & COMBINING and unicodedata.is_normalized("NFC", text):
-        traits &= ~COMBINING
-    if odd := traits & (RESPELT | COMBINING):
-        text, edits = _edited(text, *_clusters(chars, kinds, odd))
+    if traits & RESPELT or (traits & COMBINING and not unicodedata.is_normalized("NFC", text)):
+        text, edits = _edited(text, *_clusters(chars, kinds))
         kinds, _ = kinds_of(chars := code_points(text), alone)
     return Respelt(text, chars, kinds, traits, edits)
 
 
-def _clusters(chars: Array, kinds: Array, traits: int) -> tuple[Array, Array]:
+def _clusters(chars: Array, kinds: Array) -> tuple[Array, Array]:
     """The edges of what may change: a character, with any accents and invisible ones after it."""
-    at = np.flatnonzero(TRAITS[chars] & traits)
+    at = np.flatnonzero(TRAITS[chars] & (RESPELT | COMBINING))
     # These two stay, as spaces: one parts words in Thai or Khmer, and one hyphenates a word.
     parts_words = (chars[at] == _ZERO_WIDTH_SPACE) & (kinds[at + 1] == ALONE)
     hyphenates = (chars[at] == SOFT_HYPHEN) & np.isin(chars[at + 1], (NEWLINE, CARRIAGE_RETURN))
@@ -78,18 +75,18 @@ def _clusters(chars: Array, kinds: Array, traits: int) -> tuple[Array, Array]:
 
 
 def _edited(text: str, start: Array, end: Array) -> tuple[str, Edits]:
-    start, end = np.append(0, start), np.append(0, end)
-    firsts, lasts = start.tolist(), end.tolist()
-    old = [text[a:b] for a, b in zip(firsts, lasts, strict=True)]
-    new = list(map(cache(plain), old))
-    kept = (text[a:b] for a, b in zip(lasts, [*firsts[1:], len(text)], strict=True))
-    shift = offsets_of(np.array(list(map(len, new))) - (end - start))
-    visible = [
-        len(typed if normal[-1:] in INVISIBLE else typed.rstrip(INVISIBLE))
-        for typed, normal in zip(old, new, strict=True)
-    ]
-    edits = Edits(start, start + visible, end, start + shift[:-1], end + shift[1:])
-    return "".join(map(str.__add__, new, kept)), edits
+    """Respells the clusters `start:end`."""
+    respell, done, growth = cache(plain), 0, 0
+    pieces: list[str] = []
+    rows = [(0, 0, 0, 0, 0)]
+    for first, last in zip(start.tolist(), end.tolist(), strict=True):
+        if (new := respell(old := text[first:last])) != old:
+            visible = old if new[-1:] in INVISIBLE else old.rstrip(INVISIBLE)
+            at = first + growth
+            rows.append((first, first + len(visible), last, at, at + len(new)))
+            pieces += text[done:first], new
+            done, growth = last, growth + len(new) - len(old)
+    return "".join([*pieces, text[done:]]), Edits(*np.array(rows).T.copy())
 
 
 def _across(places: Array, start: Array, end: Array, to_start: Array, to_end: Array) -> Array:

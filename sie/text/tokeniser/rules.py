@@ -81,6 +81,7 @@ class Rules:
     `keep_dots`: an abbreviation's dot stays with it, unless it ends a sentence.
     `lower_case`: sentences begin in lower case too.
     `crossed[line breaks, after a stop]`: entities run over such ends of sentences.
+    `marks_lines`: the engine has learnt from raw text, with a token for each crossed end.
     `hides`: the engine is not shown footnote marks, or the ">" before quoted lines.
     `literal`: a model of format 1, which must find what it found then. Its engine may know only
     curly quotes or decomposed accents, and its hashes cannot tell, so words keep those. Nor are
@@ -103,6 +104,7 @@ class Rules:
     keep_dots: bool = False
     lower_case: bool = False
     crossed: Array = field(default_factory=lambda: np.zeros(GAPS, bool))
+    marks_lines: bool = False
     hides: bool = True
     literal: bool = False
 

@@ -48,12 +48,14 @@ def find_sentences(
     found = kept = roles = quotes = 0
     opened = gap = np.int64(0)  # Where the sentence began, and where the token before ended.
     stop = _NO_STOP  # The last stop, while only closing quotes and brackets have followed it.
+    last_break = np.int64(PARTED)
     for token in range(np.uint64(count)):
         at, to = start[token], end[token]
         c, kind, begins = chars[np.uint64(at)], kinds[np.uint64(at)], token == 0
         may_break = (at > gap + 1) | ((at > gap) & (chars[np.uint64(gap)] != BLANK))
         if not begins and (stop != _NO_STOP or may_break):
-            space = kind_of_space(text, opened, gap, at, lower_case, literal)
+            space = kind_of_space(text, opened, gap, at, last_break, lower_case, literal)
+            last_break = last_break if space == SAME_LINE else space
             # A quote after a space opens, unless another space follows it.
             closes = c in _CLOSERS and space == SAME_LINE and (at == gap or kinds[to] == SPACE)
             if c == DOUBLE_QUOTE and kinds[to] < MARK and not literal:

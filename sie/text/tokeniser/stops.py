@@ -139,7 +139,7 @@ def _in_address(text: Text, stop: int) -> bool:
             break
         if chars[at] == _AT_SIGN:
             return True
-    for at in range(stop, max(stop - _ADDRESS_REACH, 1), -1):
+    for at in range(stop, max(stop - _ADDRESS_REACH, 0), -1):
         c, before = chars[at], chars[at - 1]
         if kinds[at] == SPACE:
             break

@@ -15,7 +15,7 @@ from sie.text.tokeniser.rules import BLOCKS, DOMAINS, GAPS, ROWS, SIDES, Rules
 ABBREVIATION, OPENER, STARTER, HEADING, TRAILING, FOLLOWER = 1, 2, 4, 8, 16, 32
 FIRST_PART, LAST_PART, DOMAIN, RECASED = 64, 128, 256, 512
 """A word's roles, as bits of its value in `Tables.words`. RECASED is for "dr" and "DR"."""
-_FLAGS = ("keep_dots", "lower_case", "hides", "literal", "bare_affixes")
+_FLAGS = ("keep_dots", "lower_case", "marks_lines", "hides", "literal", "bare_affixes")
 _SIEVE_SLOTS, _SIEVE_SIZES = 1024, 16
 
 
@@ -41,6 +41,7 @@ class Tables(NamedTuple):
     words: Lexicon
     keep_dots: bool
     lower_case: bool
+    marks_lines: bool
     hides: bool
     literal: bool
     bare_affixes: bool
@@ -65,6 +66,7 @@ class Tables(NamedTuple):
             _word_roles(rules),
             rules.keep_dots,
             rules.lower_case,
+            rules.marks_lines,
             rules.hides,
             rules.literal,
             not all(map(_has_mark, [*beginnings, *endings])),
@@ -133,7 +135,8 @@ def _in_any_case(affixes: Mapping[str, int]) -> dict[str, int]:
 
 
 def _cases(word: str) -> Iterable[str]:
-    return word.lower(), word.upper(), word.title(), word.capitalize()
+    as_ending = f"a{word}".title()[1:]
+    return word.lower(), word.upper(), word.title(), word.capitalize(), as_ending
 
 
 def _has_mark(affix: str) -> bool:

@@ -15,6 +15,7 @@ from sie.support import store
 from sie.text.tokeniser import Tokeniser
 
 BITS = [*".,-'\"()!?。 \n\ra1B北\u0301\u200d👍🇳\ud800\0", "'s", "n't", "Mr", " The ", ". ", "ia"]
+BITS += [*"ﬁ’¹>\t/\xad\u200b\u1112\u1161", "-\n", "\n> ", "ab", "U.S."]
 TEXTS = st.one_of(st.text(max_size=30), st.lists(st.sampled_from(BITS), max_size=30).map("".join))
 
 
@@ -89,7 +90,10 @@ def test_tokens_are_slices_that_cover_what_is_visible(tokenisers, texts, which):
     corpus = tokenisers[which].split(Corpus.from_texts(texts))
     edges = list(zip(corpus.token_start.tolist(), corpus.token_end.tolist(), strict=True))
     assert [corpus.text[a:b] for a, b in edges] == corpus.tokenised.words.strings()
-    assert all(a < b and not any(map(str.isspace, corpus.text[a:b])) for a, b in edges)
+    assert all(a < b for a, b in edges)
+    for word in corpus.tokenised.words.strings():
+        assert word == word.strip()
+        assert len(word.split()) == 1 or word.startswith(">") or {"-", "\xad"} & {*word}
     for (_, a), (b, _) in pairwise([(0, 0), *edges, (len(corpus.text), 0)]):
         assert a <= b
         assert all(unicodedata.category(c)[0] in "ZC" for c in corpus.text[a:b])
