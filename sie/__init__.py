@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sie.formats import read, write
     from sie.model import Model, load
     from sie.training import train
+    from sie.uncertainty import most_uncertain
 
 __version__ = "0.1.0"
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "Model",
     "SieError",
     "load",
+    "most_uncertain",
     "read",
     "to_dataframe",
     "train",
@@ -33,6 +35,7 @@ _HOMES = {
     "Model": "model",
     "compile": "compiling",  # Not in __all__, where `import *` would hide the built-in.
     "load": "model",
+    "most_uncertain": "uncertainty",
     "read": "formats",
     "to_dataframe": "data.entities",
     "train": "training",

@@ -85,6 +85,10 @@ def tag(
     most_uncertain: Annotated[
         int | None, option("N", "Write only the N documents most worth annotating next.", min=1)
     ] = None,
+    skip: Annotated[
+        list[Path] | None,
+        option("DATA", "Documents that --most-uncertain passes over. Can be repeated."),
+    ] = None,
     overwrite: Overwrite = False,
     *,
     running: Running,
@@ -93,8 +97,10 @@ def tag(
 ) -> None:
     """Find entities in text."""
     _check_confidence(min_confidence)
-    inputs = inputs or [STANDARD]
-    check_output(Path(output), [model, *inputs, *running.files()], folder_allowed=True)
+    if skip and not most_uncertain:
+        raise SieError("--skip is for --most-uncertain. Give both, or neither.")
+    inputs, skip = inputs or [STANDARD], skip or []
+    check_output(Path(output), [model, *inputs, *skip, *running.files()], folder_allowed=True)
     from sie import formats, tagging
 
     threads = running.threads or tagging.usual_threads()
@@ -109,7 +115,9 @@ def tag(
         if most_uncertain:
             from sie import uncertainty
 
-            batches = iter([uncertainty.most_uncertain(loaded, batches, most_uncertain, threads)])
+            files = formats.sources(inputs, **vars(reading), **vars(table))
+            done = uncertainty.keys_to_skip(files, formats.stream(skip), reading.format)
+            batches = iter([uncertainty.choose(loaded, batches, most_uncertain, done, threads)])
         tagging.tag_stream(
             loaded,
             batches,

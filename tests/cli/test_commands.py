@@ -70,10 +70,19 @@ def test_min_confidence_trades_recall_for_precision(sie, model, demo):
 
 
 def test_uncertain_documents_carry_the_usual_predictions(sie, model, demo):
-    everything = documents(sie("tag", model, demo / "test.jsonl").out)
-    chosen = documents(sie("tag", model, demo / "test.jsonl", "--most-uncertain", 3).out)
+    assert sie("tag", model, demo / "test.jsonl", "-o", "found.jsonl").status == 0
+    everything = documents(sie("tag", model, "found.jsonl").out)
+    chosen = documents(sie("tag", model, "found.jsonl", "--most-uncertain", 3).out)
     assert len(chosen) == 3
     assert chosen == [document for document in everything if document in chosen]
+
+
+def test_uncertain_documents_leave_out_an_earlier_round(sie, model, demo):
+    command = "tag", model, demo / "texts", "--most-uncertain", 2
+    assert sie(*command, "-o", "round.jsonl", "--to", "doccano").status == 0
+    second = sie(*command, "--skip", "round.jsonl")
+    assert len(documents(second.out)) == 1 and "Passed over 2 documents" in second.err
+    assert "overwrite an input" in sie(*command, "--skip", "round.jsonl", "-o", "round.jsonl").err
 
 
 def test_convert_takes_labels_and_an_encoding(sie):
