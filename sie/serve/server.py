@@ -6,7 +6,7 @@ import os
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import uvicorn
@@ -99,12 +99,12 @@ class Server:
 
     def run(self) -> None:
         """Requests under way are answered before it ends."""
-        with _library_quiet(), self._socket, self._learner or ExitStack():
+        with self._socket, closing(self._tagger), ExitStack() as learning:
             log.info(f"Serving at {self.url}")
-            try:
-                self._uvicorn.run([self._socket])
-            finally:
-                self._tagger.close()
+            if self._learner:
+                learning.enter_context(_library_quiet())
+                learning.enter_context(self._learner)
+            self._uvicorn.run([self._socket])
 
     def __enter__(self) -> "Server":
         self._thread = threading.Thread(target=self.run, name="sie-server", daemon=True)
@@ -149,7 +149,7 @@ def _listen(host: str, port: int, token: str | None) -> socket.socket:
 
 @contextmanager
 def _library_quiet() -> Iterator[None]:
-    """The rest of the library quotes texts in its remarks, so only the server may log."""
+    """Reading and training quote texts in their remarks, so only the server may log."""
     library, own = logging.getLogger("sie"), logging.getLogger(__package__)
     with ExitStack() as undo:
         for logger, level in ((own, own.getEffectiveLevel()), (library, logging.CRITICAL)):

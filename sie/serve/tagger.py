@@ -1,13 +1,15 @@
 """The model that is being served, and where its work runs so that no request holds up the rest."""
 
 import asyncio
-import json
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, TypeVar
+from json import dumps
+from typing import TypeVar
+
+import numpy as np
 
 from sie.data.corpus import Corpus
 from sie.data.entities import Entity, entities_of
@@ -21,7 +23,8 @@ _SIZE_OF_A_TEXT = 100
 """A text costs about as much as this many more characters."""
 _GATHER_SECONDS = 0.004
 """The least time between two batches of short requests, while several callers are at work."""
-_DECIMALS = 4
+_STEPS = np.float32(10_000)
+"""Confidence has four decimals. It is rounded in single precision, as the writers do."""
 _THREADS = 2
 
 
@@ -39,14 +42,16 @@ class Served:
         """The JSON of each text's entities. Batches keep memory flat, and let other threads in."""
         for batch in batches(texts):
             for entities in self.entities(batch):
-                yield json.dumps({"entities": list(map(_as_in_jsonl, entities))})
+                yield f'{{"entities": [{", ".join(map(_as_in_jsonl, entities))}]}}'
 
 
-def _as_in_jsonl(entity: Entity) -> dict[str, Any]:
-    fields = {"start": entity.start, "end": entity.end, "label": entity.label, "text": entity.text}
-    if entity.confidence is not None:
-        fields["confidence"] = round(entity.confidence, _DECIMALS)
-    return fields
+def _as_in_jsonl(entity: Entity) -> str:
+    """One at a time: encoding a long text's entities in one call would halt every other thread."""
+    start, end, label, text, confidence = entity
+    fields = f'"start": {start}, "end": {end}, "label": {dumps(label)}, "text": {dumps(text)}'
+    if confidence is not None:
+        fields += f', "confidence": {round(confidence * _STEPS) / int(_STEPS)}'
+    return f"{{{fields}}}"
 
 
 def batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:

@@ -103,8 +103,8 @@ def test_effort_applies_to_every_request(start, demo, tiny_encoder):
     found = {effort: start(model, effort=effort).tag(TEXT)[0] for effort in ("fast", "full")}
     assert found["fast"] != found["full"]
     for effort, entities in found.items():
-        expected = [round(entity.confidence, 4) for entity in model.tag(TEXT, effort=effort)]
-        assert [entity["confidence"] for entity in entities] == expected
+        expected = [entity.confidence for entity in model.tag(TEXT, effort=effort)]
+        assert [entity["confidence"] for entity in entities] == pytest.approx(expected, abs=1e-4)
 
 
 BAD_BODIES = {
