@@ -24,8 +24,9 @@ STYLE = """\
   border-radius: 0.25em; }
 .sie-text mark:has(mark) { padding-block: 0.3em; }
 .sie-text mark[data-label]::after { content: attr(data-label); unicode-bidi: isolate;
-  margin-inline: 0.45em 0.1em; font: 700 0.68em system-ui, sans-serif; opacity: 0.8; }
+  margin-inline: 0.4em; font: 700 0.68em system-ui, sans-serif; opacity: 0.8; }
 .sie-document { margin-block: 0.9em; }
+.sie-document + .sie-document { border-top: 1px solid rgb(128 128 128 / 0.3); padding-top: 0.9em; }
 .sie-note { font-size: 0.85em; opacity: 0.7; overflow-wrap: anywhere; }
 """ + "".join(f".sie-{number} {{ --hue: {hue}; }}\n" for number, hue in enumerate(HUES))
 
