@@ -124,7 +124,7 @@ def _use_an_encoders_vectors(corpus: Corpus) -> None:
         256, size=(len(corpus.tokenised), LANES), dtype=np.uint8
     )
     data = Examples(corpus.tokenised, corpus.token_spans())
-    contextual.fit(data, noise, Extractor.of(None, None), Settings(), Options())
+    contextual.fit(data, noise, Extractor(), Settings(), Options())
 
 
 def _tag(model: Model, folder: Path) -> None:

@@ -6,10 +6,9 @@ words before the bracket, the first of them at the start of a word.
 
 import numpy as np
 
-from sie.data.tokens import Tokens
-from sie.kernels.characters import KINDS, LOWER_CASE, UNCASED, UPPER
+from sie.kernels.characters import UNCASED, UPPER
 from sie.kernels.codes import CLOSE_BRACKET, COMMA, OPEN_BRACKET, SEMICOLON
-from sie.kernels.jit import Array, inline, kernel
+from sie.kernels.jit import Array, inline
 
 LONG_START, BRACKET, SHORT_END = _COLUMNS = (0, 1, 2)
 """A definition's tokens: the long form's first, the bracket, and the one after the short form."""
@@ -23,31 +22,27 @@ _FEWEST_TOKENS = 3
 _CLOSERS = (CLOSE_BRACKET, COMMA, SEMICOLON)
 
 
-def definitions(tokens: Tokens) -> Array:
-    """int64 [definitions, 3]. The words' characters must have been described."""
-    words = tokens.words.vocabulary
-    return _definitions(
-        tokens.words.ids, tokens.sentences, words.chars, words.offsets, KINDS, LOWER_CASE
-    )
-
-
 @inline
 def sign(chars: Array, offsets: Array, word: int) -> np.int64:
     """The character that a word consists of, or 0 if it has several."""
     return np.int64(chars[offsets[word]] if offsets[word + 1] - offsets[word] == 1 else 0)
 
 
-@kernel
-def _definitions(
+@inline
+def definitions(
     ids: Array, sentences: Array, chars: Array, offsets: Array, kinds: Array, lower_case: Array
 ) -> Array:
-    """Token `t` is the word `chars[offsets[ids[t]]:offsets[ids[t] + 1]]`."""
+    """int64 [definitions, 3]. `chars` and `offsets` are the vocabulary's, which `ids` index."""
     found, count = np.empty((len(ids) // _FEWEST_TOKENS + 1, len(_COLUMNS)), np.int64), 0
     letters = np.empty(_MOST_LETTERS + 1, np.uint32)
+    opening = -1
+    for word in range(len(offsets) - 1):
+        if sign(chars, offsets, word) == OPEN_BRACKET:
+            opening = word
     for sentence in range(len(sentences) - 1):
         first, last = sentences[sentence], sentences[sentence + 1]
         for bracket in range(first + 1, last - 2):
-            if sign(chars, offsets, ids[bracket]) != OPEN_BRACKET:
+            if ids[bracket] != opening:
                 continue
             # The short form's letters and digits, up to the mark that closes it.
             end, size, has_capital, closed = bracket + 1, 0, False, False

@@ -17,7 +17,7 @@ from sie.kernels.characters import (
 )
 from sie.kernels.codes import DOT, HYPHEN, SLASH, codes
 from sie.kernels.hashing import START, absorb, mix
-from sie.kernels.jit import Array, kernel
+from sie.kernels.jit import Array, inline, kernel
 
 AFFIX = 5
 TRIGRAMS = 12
@@ -66,7 +66,7 @@ _URL_START = len("www")
 def spelling(vocabulary: Vocabulary) -> Array:
     """uint64 [words, SPELLING]: keys. Affixes are in lower case, and 0 if the word is shorter."""
     describe(vocabulary.chars)
-    return _spelling(vocabulary.chars, vocabulary.offsets, vocabulary.keys, KINDS, LOWER_CASE)
+    return _spelling(vocabulary.chars, vocabulary.offsets, vocabulary.keys, KINDS, LOWER_CASE)[:-1]
 
 
 def orthography(vocabulary: Vocabulary) -> Array:
@@ -75,16 +75,13 @@ def orthography(vocabulary: Vocabulary) -> Array:
     return _orthography(vocabulary.chars, vocabulary.offsets, KINDS)
 
 
-def trigrams(vocabulary: Vocabulary) -> Array:
-    """uint64 [words, TRIGRAMS]: keys of the first trigrams inside the word, in lower case."""
-    describe(vocabulary.chars)
-    return _trigrams(vocabulary.chars, vocabulary.offsets, LOWER_CASE)
+@inline
+def spelt(chars: Array, offsets: Array, keys: Array, kinds: Array, lower_case: Array) -> Array:
+    """`spelling`, with a spare row at the end.
 
-
-@kernel
-def _spelling(chars: Array, offsets: Array, keys: Array, kinds: Array, lower_case: Array) -> Array:
-    """The first three are a `Vocabulary`'s arrays, and the others the tables in `characters`."""
-    table = np.zeros((len(keys), _SPELLINGS), np.uint64)
+    The first three are a `Vocabulary`'s arrays, and the others the tables in `characters`.
+    """
+    table = np.zeros((len(keys) + 1, _SPELLINGS), np.uint64)
     for word in range(len(keys)):
         first, length = offsets[word], offsets[word + 1] - offsets[word]
         lower = folded = shape = long_shape = suffix = START
@@ -114,6 +111,9 @@ def _spelling(chars: Array, offsets: Array, keys: Array, kinds: Array, lower_cas
         table[word, _SHAPE] = mix(shape, 0)
         table[word, _LONG_SHAPE] = mix(long_shape, 0)
     return table
+
+
+_spelling = kernel(spelt)
 
 
 @kernel
@@ -159,15 +159,14 @@ def _orthography(chars: Array, offsets: Array, kinds: Array) -> Array:
     return table
 
 
-@kernel
-def _trigrams(chars: Array, offsets: Array, lower_case: Array) -> Array:
-    table = np.zeros((len(offsets) - 1, TRIGRAMS), np.uint64)
-    for word in range(len(table)):
-        # The first and last trigrams are affixes already.
-        second, last = offsets[word] + 1, offsets[word + 1] - _TRIGRAM
-        for i in range(min(last - second, TRIGRAMS)):
-            state = START
-            for j in range(second + i, second + i + _TRIGRAM):
-                state = absorb(state, lower_case[chars[j]])
-            table[word, i] = mix(state, _TRIGRAM)
-    return table
+@inline
+def inner_trigrams(offsets: Array, word: int) -> tuple[int, int]:
+    """Where the first few begin, as a range. A word's own first and last are affixes already."""
+    second = offsets[word] + 1
+    return second, min(offsets[word + 1] - _TRIGRAM, second + TRIGRAMS)
+
+
+@inline
+def trigram(chars: Array, at: int, lower_case: Array) -> np.uint64:
+    state = absorb(absorb(START, lower_case[chars[at]]), lower_case[chars[at + 1]])
+    return mix(absorb(state, lower_case[chars[at + 2]]), _TRIGRAM)

@@ -56,18 +56,51 @@ def probe(slots: Array, key: np.uint64) -> tuple[np.uint64, np.int64]:
     """
     last = np.uint64(len(slots) - 1)
     at = key & last
-    slot = slots[at]
-    while slot != 0 and (slot ^ key) >> _ID_BITS != 0:
+    # The first steps take no branch, since no processor could foresee it.
+    at = (at + np.uint64(_holds_another(slots[at], key))) & last
+    at = (at + np.uint64(_holds_another(slots[at], key))) & last
+    while _holds_another(slots[at], key):
         at = (at + np.uint64(1)) & last
-        slot = slots[at]
-    return at, np.int64(slot & _ID_MASK) - 1
+    return at, np.int64(slots[at] & _ID_MASK) - 1
 
 
-@kernel
-def _find(slots: Array, keys: Array, numbers: Array) -> None:
+@inline
+def _holds_another(slot: np.uint64, key: np.uint64) -> bool:
+    return min(slot, (slot ^ key) >> _ID_BITS) != 0
+
+
+@inline
+def find_all(slots: Array, keys: Array, count: int, numbers: Array) -> None:
+    """The numbers of the first `count` keys, or -1. No slot matches the key 0."""
+    last = np.uint64(len(slots) - 1)
+    for i in range(min(count, _AHEAD)):
+        prefetch(slots, keys[i] & last)
+    for i in range(count):
+        prefetch(slots, keys[np.uint64(min(i + _AHEAD, count - 1))] & last)
+        numbers[i] = probe(slots, keys[i])[1]
+
+
+_find = kernel(find_all)
+
+
+@inline
+def numbered(keys: Array) -> Array:
+    """int32 numbers for keys, from 0 in order of first appearance. Equal keys get the same."""
+    size = 2
+    while size < 2 * len(keys):
+        size *= 2
+    slots, numbers, count = np.zeros(size, np.uint64), np.empty(len(keys), np.int32), 0
     for i in range(len(keys)):
-        prefetch(slots, keys[min(i + _AHEAD, len(keys) - 1)] & np.uint64(len(slots) - 1))
-        numbers[i] = probe(slots, keys[i])[1] if keys[i] else -1
+        at, number = probe(slots, keys[i])
+        numbers[i] = count if number < 0 else number
+        slots[at] = _slot(keys[i], numbers[i])
+        count += number < 0
+    return numbers
+
+
+@inline
+def _slot(key: np.uint64, number: int) -> np.uint64:
+    return (key & ~_ID_MASK) | np.uint64(number + 1)
 
 
 @kernel
@@ -86,7 +119,7 @@ def _add(
                 number = count
                 count += 1
                 known[number] = keys[i]
-                slots[at] = (keys[i] & ~_ID_MASK) | np.uint64(count)
+                slots[at] = _slot(keys[i], number)
         numbers[i] = number
     return count, len(keys)
 
@@ -127,5 +160,5 @@ class KeyIndex:
     def find(self, keys: Array) -> Array:
         """Like `add`, but unknown keys get -1."""
         numbers = np.empty(keys.size, np.int32)
-        _find(self.slots, keys.ravel(), numbers)
+        _find(self.slots, keys.ravel(), keys.size, numbers)
         return numbers.reshape(keys.shape)

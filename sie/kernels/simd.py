@@ -19,6 +19,8 @@ from sie.kernels.jit import Array
 LANES = 8
 intrinsic: Callable[..., Any] = extending.intrinsic  # Callers leave out the first argument.
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_SHORTS = ir.VectorType(ir.IntType(16), LANES)
+_CACHE_LINE = 64
 
 
 class _Lanes(types.Type):
@@ -33,25 +35,30 @@ def padded(width: int) -> int:
     return -(-width // LANES) * LANES
 
 
-def aligned_zeros(rows: int, width: int) -> Array:
-    """A float32 matrix that starts on a cache line, so that a row lies in as few as it can."""
-    raw = np.zeros(rows * width + 16, np.float32)
-    skip = -raw.ctypes.data % 64 // 4
+def aligned_zeros(rows: int, width: int, dtype: type = np.float32) -> Array:
+    """A matrix that starts on a cache line, so that a row lies in as few as it can."""
+    raw: Array = np.zeros(rows * width + _CACHE_LINE, dtype)
+    skip = -raw.ctypes.data % _CACHE_LINE // raw.itemsize
     return raw[skip : skip + rows * width].reshape(rows, width)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, args: Any, kind: Any = _VECTOR) -> Any:
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
     position = context.cast(builder, args[1], signature.args[1], types.intp)
-    return builder.bitcast(builder.gep(data, [position]), _VECTOR.as_pointer())
+    return builder.bitcast(builder.gep(data, [position]), kind.as_pointer())
 
 
 @intrinsic
 def load(typing: Any, array: Any, position: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=4)
+    """From an array of float32 or int16."""
 
-    return (_lanes(array, position), build) if array.dtype == types.float32 else None
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if array.dtype == types.float32:
+            return builder.load(_address(context, builder, signature, args), align=4)
+        address = _address(context, builder, signature, args, _SHORTS)
+        return builder.sitofp(builder.load(address, align=2), _VECTOR)
+
+    return (_lanes(array, position), build) if array.dtype in (types.float32, types.int16) else None
 
 
 @intrinsic
@@ -85,6 +92,20 @@ def spread(typing: Any, number: Any) -> Any:
         return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
 
     return _lanes(number), build
+
+
+@intrinsic
+def total(typing: Any, value: Any) -> Any:
+    """The sum of the lanes."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        sums, half = args[0], LANES // 2
+        while half:
+            swapped = ir.VectorType(cgutils.int32_t, LANES)([i ^ half for i in range(LANES)])
+            sums, half = builder.fadd(sums, builder.shuffle_vector(sums, sums, swapped)), half // 2
+        return builder.extract_element(sums, cgutils.int32_t(0))
+
+    return types.float32(_lanes), build
 
 
 def _operator(symbol: Any, instruction: str) -> None:

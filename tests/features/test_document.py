@@ -6,19 +6,13 @@ import pytest
 from sie.data.tokens import Tokens
 from sie.engines.adaboost.document import casing
 from sie.engines.adaboost.lexicon import Lexicon
-from sie.features.abbreviations import definitions
-from sie.features.attributes import SPELLING, spelling
-from sie.features.document import (
-    CAPITALISED,
-    EVIDENCE,
-    IN_LOWER_CASE,
-    MENTIONS,
-    REACH,
-    evidence,
-    links,
-)
-from sie.features.templates import EDGE
+from sie.engines.joint.features import Extractor
+from sie.features import document
+from sie.features.document import CAPITALISED, EXPANSION, IN_LOWER_CASE, MENTIONS, REACH, ROLE
 from sie.kernels.hashing import KeyIndex
+from sie.kernels.jit import kernel
+
+casing_of, other_mention = kernel(document.casing_of), kernel(document.other_mention)
 
 
 def tokens_of(text):
@@ -28,20 +22,14 @@ def tokens_of(text):
     return replace(tokens, documents=np.cumsum([0, *map(len, documents)]))
 
 
-def column(text, name):
-    """That evidence for each token, with a word's key shown as the word in lower case."""
-    tokens = tokens_of(text)
-    words = tokens.words.vocabulary
-    lower = spelling(words)[:, SPELLING.index("lower")].copy()
-    linked, at = links(tokens, lower), np.arange(len(tokens))
-    values = evidence(tokens, at, lower, linked, definitions(tokens))[:, EVIDENCE.index(name)]
-    shown = dict(zip(lower.tolist(), map(str.lower, words.strings), strict=True))
-    return [shown.get(value, value) for value in values.tolist()]
+def read(text):
+    return Extractor().read(tokens_of(text))
 
 
 def joint_casing(text):
     """The bits for the second token."""
-    return column(text, "casing")[1] - column("a Bush", "casing")[1]
+    own, alone = (casing_of(one.mentions, one.written, 1) for one in (read(text), read("a Bush")))
+    return own - alone
 
 
 def adaboost_casing(text):
@@ -74,21 +62,20 @@ def test_capitalisation_elsewhere_counts_within_each_engines_reach(rest, for_joi
     assert (joint_casing(text), adaboost_casing(text)) == (for_joint, for_adaboost)
 
 
-def test_a_name_sees_the_words_around_its_first_mention_and_that_sees_the_next():
-    text = "mr Lee said | Lee left | ask Lee || so Lee did"
-    at = [1, 3, 6, 8]
-    assert [column(text, "other_left")[i] for i in at] == [EDGE, "mr", "mr", 0]
-    assert [column(text, "other_right")[i] for i in at] == ["left", "said", "said", 0]
-    assert not any(column(text.lower(), "other_left"))
+def test_a_name_sees_its_first_mention_and_that_sees_the_next():
+    linked = read("mr Lee said | Lee left | ask Lee || so Lee did").mentions.linked
+    assert [other_mention(linked, token) for token in (1, 3, 6, 8)] == [3, 1, 1, -1]
 
 
 def test_a_short_form_carries_its_long_forms_last_word_through_the_document():
-    found = column("NF is nuclear factor ( NF ) | NF binds || NF", "expansion")
+    text = "NF is nuclear factor ( NF ) | NF binds || NF"
+    words = [0, *tokens_of(text).words.vocabulary.strings]
+    found = [words[word] for word in read(text).roles[:, EXPANSION]]
     assert found == [0, 0, 0, 0, 0, "factor", 0, "factor", 0, 0]
 
 
 def test_each_part_of_a_definition_has_the_role_that_stored_models_know():
-    found = column("the tumour necrosis factor ( TNF ) gene", "role")
+    found = read("the tumour necrosis factor ( TNF ) gene").roles[:, ROLE].tolist()
     assert found == [0, 5, 4, 6, 8, 12, 16, 0]
 
 
@@ -103,6 +90,4 @@ def test_each_part_of_a_definition_has_the_role_that_stored_models_know():
     ],
 )
 def test_abbreviations_are_tied_to_their_long_forms(text, expected):
-    tokens = tokens_of(text)
-    spelling(tokens.words.vocabulary)
-    assert definitions(tokens).tolist() == expected
+    assert read(text).defined.tolist() == expected

@@ -9,7 +9,7 @@ is int32 [instances, PLACES] into `vectors`. In a model without vectors all thre
 
 import numpy as np
 
-from sie.features.words import word_at
+from sie.engines.joint.features import Text, word_at
 from sie.kernels.jit import Array, float_kernel, inline, kernel
 
 PLACES = 3
@@ -17,7 +17,8 @@ _AROUND = (0, 3, 15)
 
 
 @kernel
-def windows(ids: Array, sentences: Array, at: Array, outside: int) -> Array:
+def windows(text: Text, at: Array) -> Array:
+    ids, sentences, outside = text.ids, text.sentences, len(text.keys)
     window, sentence = np.empty((len(at), PLACES), np.int32), 0
     for row in range(len(at)):
         while sentences[sentence + 1] <= at[row]:
@@ -28,30 +29,19 @@ def windows(ids: Array, sentences: Array, at: Array, outside: int) -> Array:
     return window
 
 
-@kernel
-def stretches(start: Array, end: Array, documents: Array) -> Array:
-    """int64 [spans, PLACES, 2]: the first token and the end of each place of rising spans."""
-    found, document = np.empty((len(start), PLACES, 2), np.int64), 0
-    for span in range(len(start)):
-        while documents[document + 1] <= start[span]:
-            document += 1
-        for place in range(PLACES):
-            found[span, place, 0] = max(start[span] - _AROUND[place], documents[document])
-            found[span, place, 1] = min(end[span] + _AROUND[place], documents[document + 1])
-    return found
-
-
 @inline
-def pool(vectors: Array, ids: Array, stretch: Array, pooled: Array) -> None:
-    """Sets each row of `pooled` to the sum of a stretch's n vectors, over √n."""
+def pool(text: Text, span: tuple[int, int], document: tuple[int, int], pooled: Array) -> None:
+    """Sets each row of `pooled` to the sum of the n vectors of a span's place, over √n."""
     for place in range(PLACES):
-        scale = np.float32(1 / np.sqrt(stretch[place, 1] - stretch[place, 0]))
+        first = max(span[0] - _AROUND[place], document[0])
+        last = min(span[1] + _AROUND[place], document[1])
+        scale = np.float32(1 / np.sqrt(last - first))
         for j in range(pooled.shape[1]):
             pooled[place, j] = 0
-        for token in range(stretch[place, 0], stretch[place, 1]):
-            word = np.uint64(ids[token])
+        for token in range(first, last):
+            word = np.uint64(text.ids[token])
             for j in range(pooled.shape[1]):
-                pooled[place, j] += scale * vectors[word, j]
+                pooled[place, j] += scale * text.vectors[word, j]
 
 
 @inline

@@ -6,31 +6,52 @@ import numpy as np
 
 from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
-from sie.engines.joint.candidates import describe
-from sie.engines.joint.dense import PLACES
-from sie.engines.joint.features import Extractor, Reading
-from sie.engines.joint.lattice import STATES, Lattice, Proposals
+from sie.engines.joint import first_pass
+from sie.engines.joint.dense import PLACES, scores_of, windows
+from sie.engines.joint.features import Extractor, Reading, Text, read
+from sie.engines.joint.first_pass import FirstPass
+from sie.engines.joint.lattice import FLOOR, STATES, Lattice, Proposals
 from sie.engines.joint.linear import NO_SCORES
-from sie.engines.joint.rescorer import SHARED, Rescorer
+from sie.engines.joint.rescorer import SHARED, Rescorer, rescored, rescored_chances
 from sie.engines.joint.screen import Screen
 from sie.kernels.hashing import KeyIndex
-from sie.kernels.jit import Array, kernel
+from sie.kernels.jit import Array, float_kernel, kernel
 from sie.kernels.simd import aligned_zeros, padded
 from sie.support import store
 
-STEP = 2.0**-8
-"""Weights are multiples of this, and are stored as int16."""
+
+@dataclass(eq=False)
+class Proposer:
+    """The filters and the lattice, whose rows `index` numbers. Its weights are int16."""
+
+    index: KeyIndex
+    screen: Screen
+    lattice: Lattice
+
+    def __post_init__(self) -> None:
+        labels = self.lattice.dense.shape[1] // STATES
+        self.arrays = FirstPass(self.index.slots, *self.screen, self.lattice.weights, labels, FLOOR)
+
+    def kept(self, reading: Reading) -> Array:
+        """The positions of the tokens that pass the filters."""
+        return first_pass.kept_tokens(self.arrays, reading)
+
+    def proposed(self, reading: Reading, at: Array, extra: Array = NO_SCORES) -> Proposals:
+        """The lattice's spans among the tokens `at`, whose scores `extra` may add to."""
+        (weights, dense), text = self.lattice, reading.text
+        if len(text.vectors):
+            own = scores_of(dense, text.vectors, windows(text, at), weights.shape[1])
+            extra = own + extra if len(extra) else own
+        return first_pass.likely_spans(self.arrays, reading, at, extra)
 
 
 @dataclass(eq=False)
 class Joint:
-    """`index` numbers the rows of the screen and the lattice, `span_index` the rescorer's."""
+    """`span_index` numbers the rescorer's rows."""
 
     labels: tuple[str, ...]
     extractor: Extractor
-    index: KeyIndex
-    screen: Screen
-    lattice: Lattice
+    proposer: Proposer
     span_index: KeyIndex
     rescorer: Rescorer
     threshold: float
@@ -41,66 +62,73 @@ class Joint:
 
     def likely(self, tokens: Tokens) -> Proposals:
         """Every span that the lattice finds likely, with the second pass's probabilities."""
-        reading = self.extractor.read(tokens, self.index.find)
-        at = self.screen.kept(reading, self.extractor.screen_shifts)
-        return self.rescored(reading, self.proposed(reading, at))
-
-    def proposed(self, reading: Reading, at: Array, extra: Array = NO_SCORES) -> Proposals:
-        """The lattice's spans among the tokens `at`, whose scores `extra` may add to."""
-        if not len(at):
-            return Proposals(at, at, np.empty((0, len(self.labels)), np.float32))
-        instances = self.extractor.instances(reading, at, self.index.find)
-        return self.lattice.propose(instances, np.arange(len(instances.runs) - 1), extra)
+        if not self.extractor.vectors:
+            text = self.extractor.text(tokens)
+            return Proposals(*_likely(self.proposer.arrays, self.rescorer, text))
+        reading = self.extractor.read(tokens)
+        return self.rescored(reading, self.proposer.proposed(reading, self.proposer.kept(reading)))
 
     def rescored(self, reading: Reading, spans: Proposals) -> Proposals:
-        if not len(spans.start):
-            return spans
-        chances = self.rescorer.chances(describe(reading, spans, self.span_index.find))
-        return Proposals(spans.start, spans.end, chances)
+        return spans._replace(chances=rescored_chances(self.rescorer, reading, spans))
 
     def decided(self, spans: Proposals, floor: float | None = None) -> TokenSpans:
         return decide(spans, self.labels, self.threshold if floor is None else floor)
 
     def state(self) -> store.State:
-        labels = len(self.labels)
+        labels, first = len(self.labels), self.proposer
         return {
             "labels": self.labels,
             "extractor": self.extractor.state(),
-            "keys": self.index.keys,
-            "screen": self.screen._asdict(),
-            "weights": _packed(self.lattice.weights, STATES * labels),
-            "dense": self.lattice.dense,
+            "keys": first.index.keys,
+            "screen": first.screen._asdict(),
+            "weights": first.lattice.weights[:, : STATES * labels],
+            "dense": first.lattice.dense,
             "span_keys": self.span_index.keys,
-            "span_weights": _packed(self.rescorer.weights, labels),
+            "span_weights": self.rescorer.weights[:, :labels],
             "shared": self.rescorer.shared,
             "span_dense": self.rescorer.dense,
             "threshold": self.threshold,
         }
 
 
+@float_kernel
+def _likely(first: FirstPass, second: Rescorer, text: Text) -> tuple[Array, Array, Array]:
+    """Both passes in one call, since for one sentence each call costs as much as the work."""
+    reading = read(text)
+    rows = first_pass.word_rows(first, reading)
+    at = first_pass.screened(first, reading, rows)
+    spans = first_pass.proposed(first, reading, rows, at, np.empty((0, 0), np.float32))
+    return spans.start, spans.end, rescored(second, reading, spans)
+
+
 def decide(spans: Proposals, labels: tuple[str, ...], least: float) -> TokenSpans:
     """The spans with a label that likely, best first, without overlaps."""
-    which, label, confidence = _best(spans.chances, float(least))
-    best = TokenSpans(spans.start[which], spans.end[which], label, labels, confidence)
-    return best.without_overlaps(confidence)
+    start, end, label, confidence, overlap = _best(*spans, float(least))
+    best = TokenSpans(start, end, label, labels, confidence)
+    return best.without_overlaps(confidence) if overlap else best
 
 
 @kernel
-def _best(chances: Array, least: float) -> tuple[Array, Array, Array]:
-    """The rows whose highest value is at least `least`, with its column and the value."""
-    size, count = len(chances), 0
-    rows, columns, values = (
-        np.empty(size, np.int64),
-        np.empty(size, np.int32),
-        np.empty(size, np.float32),
-    )
+def _best(
+    start: Array, end: Array, chances: Array, least: float
+) -> tuple[Array, Array, Array, Array, bool]:
+    """The spans whose highest chance is at least `least`, with its label and that chance.
+
+    Last comes whether any two of them overlap.
+    """
+    size, count, overlap = len(chances), 0, False
+    starts, ends = np.empty(size, np.int64), np.empty(size, np.int64)
+    labels, values = np.empty(size, np.int32), np.empty(size, np.float32)
     for row in range(size):
         best = 0
-        for column in range(chances.shape[1]):
-            best = column if chances[row, column] > chances[row, best] else best
-        rows[count], columns[count], values[count] = row, best, chances[row, best]
-        count += chances[row, best] >= least
-    return rows[:count], columns[:count], values[:count]
+        for label in range(chances.shape[1]):
+            best = label if chances[row, label] > chances[row, best] else best
+        if chances[row, best] >= least:
+            overlap |= count > 0 and start[row] < ends[count - 1]
+            starts[count], ends[count] = start[row], end[row]
+            labels[count], values[count] = best, chances[row, best]
+            count += 1
+    return starts[:count], ends[:count], labels[:count], values[:count], overlap
 
 
 def restore(state: store.State, extractor: Extractor | None = None) -> Joint:
@@ -115,33 +143,22 @@ def restore(state: store.State, extractor: Extractor | None = None) -> Joint:
     if extractor is None:
         store.expect(state, extractor=dict)
         extractor = Extractor.restore(state["extractor"])
-    width = extractor.vectors.width if extractor.vectors else 0
-    return Joint(
-        labels,
-        extractor,
-        index,
-        Screen(screen, float(state["screen"]["threshold"])),
-        Lattice(
-            _unpacked(state["weights"], len(index), STATES * len(labels)),
-            store.array(state["dense"], np.float32, PLACES, STATES * len(labels), width),
-        ),
-        span_index,
-        Rescorer(
-            _unpacked(state["span_weights"], len(span_index), len(labels)),
-            store.array(state["shared"], np.float32, SHARED),
-            store.array(state["span_dense"], np.float32, PLACES, len(labels), width),
-        ),
-        float(state["threshold"]),
+    lattice = Lattice(
+        _padded(state["weights"], len(index), STATES * len(labels)),
+        store.array(state["dense"], np.float32, PLACES, STATES * len(labels), extractor.width),
     )
+    rescorer = Rescorer(
+        span_index.slots,
+        _padded(state["span_weights"], len(span_index), len(labels)),
+        store.array(state["shared"], np.float32, SHARED),
+        store.array(state["span_dense"], np.float32, PLACES, len(labels), extractor.width),
+    )
+    proposer = Proposer(index, Screen(screen, float(state["screen"]["threshold"])), lattice)
+    return Joint(labels, extractor, proposer, span_index, rescorer, float(state["threshold"]))
 
 
-def _packed(weights: Array, columns: int) -> Array:
-    steps = weights[:, :columns] / np.float32(STEP)
-    return np.rint(steps, out=steps).clip(-32767, 32767, out=steps).astype(np.int16)
-
-
-def _unpacked(steps: Array, rows: int, columns: int) -> Array:
+def _padded(steps: Array, rows: int, columns: int) -> Array:
     store.array(steps, np.int16, rows, columns)
-    weights = aligned_zeros(rows, padded(columns))
-    np.multiply(steps, np.float32(STEP), out=weights[:, :columns])
+    weights = aligned_zeros(rows, padded(columns), np.int16)
+    weights[:, :columns] = steps
     return weights

@@ -10,18 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sie.engines.joint.dense import scores_of
-from sie.engines.joint.features import Instances
-from sie.engines.joint.linear import NO_SCORES, exp, row_sum
-from sie.kernels.jit import Array, float_kernel, inline
-from sie.kernels.simd import LANES, load, prefetch, save
+from sie.kernels.jit import Array, inline
 
 STATES = 4
 FIRST, INNER, LAST, LONE = range(STATES)
 FORWARD, BACKWARD = range(2)
 FLOOR = 0.02
 """The least probability, over all labels, of a span that is proposed."""
-_AHEAD = 2  # Tokens whose weights are on their way to the cache.
+LONGEST_RUN = 4096
+"""Tokens. A longer run is cut, so that memory does not follow the length of a sentence."""
 
 
 class Proposals(NamedTuple):
@@ -30,6 +27,10 @@ class Proposals(NamedTuple):
     start: Array
     end: Array
     chances: Array
+
+    @classmethod
+    def none(cls, labels: int) -> "Proposals":
+        return cls(np.empty(0, np.int64), np.empty(0, np.int64), np.empty((0, labels), np.float32))
 
     @classmethod
     def joined(cls, parts: Sequence["Proposals"]) -> "Proposals":
@@ -50,24 +51,14 @@ class Proposals(NamedTuple):
 
 
 class Lattice(NamedTuple):
-    """float32 `weights` [features, states padded], and the `dense` weights of word vectors."""
+    """`weights` [features, states padded], and the float32 `dense` weights of word vectors."""
 
     weights: Array
     dense: Array
 
-    def propose(self, instances: Instances, chosen: Array, extra: Array = NO_SCORES) -> Proposals:
-        """The likely spans in the `chosen` runs. `extra` is as for `likely_spans`."""
-        if len(instances.window):
-            width = self.weights.shape[1]
-            own = scores_of(self.dense, instances.vectors, instances.window, width)
-            extra = own + extra if len(extra) else own
-        labels = self.dense.shape[1] // STATES
-        edges, chances = likely_spans(self.weights, extra, instances, chosen, labels, FLOOR)
-        return Proposals(instances.at[edges[:, 0]], instances.at[edges[:, 1]] + 1, chances)
-
 
 class Paths(NamedTuple):
-    """The weights of one run's paths. Position `t` lies before token `t`.
+    """The weights of a run's paths. Position `t` lies before token `t`.
 
     `closed[FORWARD, t]` is the weight of the paths up to there with no entity open, and
     `opened[FORWARD, t, label]` with one open; BACKWARD has the paths from there on. With token
@@ -81,28 +72,37 @@ class Paths(NamedTuple):
 
 
 @inline
-def paths_for(runs: Array, chosen: Array, labels: int, width: int) -> Paths:
-    """Room for the longest of the `chosen` runs."""
-    longest = 0
-    for run in chosen:
-        longest = max(longest, runs[run + 1] - runs[run])
+def runs_of(at: Array, opens: Array) -> Array:
+    """Offsets into `at` of the stretches that no filtered token or sentence end breaks."""
+    runs, count, previous, length = np.empty(len(at) + 1, np.int64), 0, -1, LONGEST_RUN
+    for row in range(len(at)):
+        is_new = opens[at[row]] | (at[row] != previous + 1) | (length == LONGEST_RUN)
+        runs[count], previous = row, at[row]
+        count += is_new
+        length = 1 + length * (not is_new)
+    runs[count] = len(at)
+    return runs[: count + 1]
+
+
+@inline
+def paths_for(tokens: int, labels: int, width: int) -> Paths:
     return Paths(
-        np.empty((longest, width), np.float32),
-        np.empty((2, longest + 1)),
-        np.empty((2, longest + 1, labels)),
-        np.empty(longest),
+        np.empty((tokens, width), np.float32),
+        np.empty((2, tokens + 1)),
+        np.empty((2, tokens + 1, labels)),
+        np.empty(tokens),
     )
 
 
 @inline
-def forward_backward(paths: Paths, length: int) -> None:
-    """Fills `paths` from the potentials of its first `length` tokens."""
+def forward_backward(paths: Paths, first: int, last: int) -> None:
+    """Fills `paths` from the potentials of the run of tokens `first:last`."""
     potentials, closed, opened, scale = paths
     labels = opened.shape[2]
-    closed[FORWARD, 0] = closed[BACKWARD, length] = 1.0
+    closed[FORWARD, first] = closed[BACKWARD, last] = 1.0
     for label in range(labels):
-        opened[FORWARD, 0, label] = opened[BACKWARD, length, label] = 0.0
-    for t in range(length):
+        opened[FORWARD, first, label] = opened[BACKWARD, last, label] = 0.0
+    for t in range(first, last):
         before = after = closed[FORWARD, t]
         inside = 0.0
         for label in range(labels):
@@ -113,11 +113,11 @@ def forward_backward(paths: Paths, length: int) -> None:
             held += before * potentials[t, at + FIRST]
             opened[FORWARD, t + 1, label] = held
             inside += held
-        scale[t] = 1.0 / (after + inside if t + 1 < length else after)
+        scale[t] = 1.0 / (after + inside if t + 1 < last else after)
         closed[FORWARD, t + 1] = after * scale[t]
         for label in range(labels):
             opened[FORWARD, t + 1, label] *= scale[t]
-    for t in range(length - 1, -1, -1):
+    for t in range(last - 1, first - 1, -1):
         before = after = closed[BACKWARD, t + 1] * scale[t]
         for label in range(labels):
             held, at = opened[BACKWARD, t + 1, label] * scale[t], STATES * label
@@ -142,64 +142,49 @@ def marginals(paths: Paths, t: int, out: Array) -> None:
         out[at + LONE] = before * potentials[t, at + LONE] * after
 
 
-@float_kernel
-def likely_spans(
-    weights: Array, extra: Array, instances: Instances, chosen: Array, labels: int, floor: float
-) -> tuple[Array, Array]:
-    """The spans of the `chosen` runs whose probability, over all labels, tops `floor`.
+@inline
+def add_spans(
+    paths: Paths, first: int, last: int, shift: int, floor: float, spans: Proposals, count: int
+) -> int:
+    """Appends the spans of a run whose probability tops `floor` to the first `count` of `spans`.
 
-    `extra`, unless empty, is float32 [instances, states padded] and is added to their scores.
-    Returns the spans' first and last instances, and float32 [spans, labels] probabilities.
+    Token `t` of the paths is token `t + shift` of the text. This uses up the forward paths.
     """
-    offsets, features, runs = instances.offsets, instances.features, instances.runs
-    width = weights.shape[1]
-    paths = paths_for(runs, chosen, labels, width)
     potentials, closed, opened, scale = paths
-    held = np.empty(labels)
-    # The spans that start at one token exclude each other, so few of them top the floor.
-    count, most_from_a_token = 0, int(1 / floor) + 2
-    edges, chances = np.empty((0, 2), np.int64), np.empty((0, labels), np.float32)
-    for run in chosen:
-        base, length = runs[run], runs[run + 1] - runs[run]
-        for t in range(length):
-            ahead = min(base + t + _AHEAD, len(offsets) - 2)
-            for i in range(np.uint64(offsets[ahead]), np.uint64(offsets[ahead + 1])):
-                prefetch(weights, np.uint64(features[i]) * np.uint64(width))
-            for lane in range(0, width, LANES):
-                scores = row_sum(weights, features, offsets[base + t], offsets[base + t + 1], lane)
-                if len(extra):
-                    scores = scores + load(extra, (base + t) * width + lane)
-                save(potentials, t * width + lane, exp(scores))
-        forward_backward(paths, length)
-        for start in range(length):
-            if count + most_from_a_token > len(edges):
-                room = 2 * count + most_from_a_token
-                edges, chances = _grown(edges, count, room), _grown(chances, count, room)
-            for label in range(labels):
-                held[label] = closed[FORWARD, start]
-            ending, continuing = LONE, FIRST
-            for t in range(start, length):
-                ends_here = goes_on = 0.0
-                for label in range(labels):
-                    path = held[label] * scale[t]
-                    chance = path * potentials[t, STATES * label + ending] * closed[BACKWARD, t + 1]
-                    chances[count, label] = chance
-                    ends_here += chance
-                    held[label] = path * potentials[t, STATES * label + continuing]
-                    goes_on += held[label] * opened[BACKWARD, t + 1, label]
-                if ends_here > floor:
-                    edges[count, 0], edges[count, 1] = base + start, base + t
-                    count += 1
-                if not goes_on > floor or count == len(edges):
-                    break
-                ending, continuing = LAST, INNER
-    return edges[:count], chances[:count]
+    starts, ends, chances = spans
+    for start in range(first, last):
+        for label in range(opened.shape[2]):
+            opened[FORWARD, 0, label] = closed[FORWARD, start]
+        ending, continuing = LONE, FIRST
+        for t in range(start, last):
+            ends_here = goes_on = 0.0
+            for label in range(opened.shape[2]):
+                path = opened[FORWARD, 0, label] * scale[t]
+                chance = path * potentials[t, STATES * label + ending] * closed[BACKWARD, t + 1]
+                chances[count, label] = chance
+                ends_here += chance
+                opened[FORWARD, 0, label] = held = path * potentials[t, STATES * label + continuing]
+                goes_on += held * opened[BACKWARD, t + 1, label]
+            starts[count], ends[count] = start + shift, t + 1 + shift
+            count += (ends_here > floor) & (count + 1 < len(starts))
+            if not goes_on > floor:
+                break
+            ending, continuing = LAST, INNER
+    return count
 
 
 @inline
-def _grown(table: Array, count: int, room: int) -> Array:
-    grown = np.empty((room, table.shape[1]), table.dtype)
-    for row in range(count):
-        for column in range(table.shape[1]):
-            grown[row, column] = table[row, column]
-    return grown
+def with_room(spans: Proposals, count: int, tokens: int, floor: float) -> Proposals:
+    """The first `count` of `spans`, with room for those of so many more `tokens`."""
+    # The spans that start at one token exclude each other, so few of them top the floor.
+    needed = count + tokens * (int(1 / floor) + 1) + 1
+    if needed <= len(spans.start):
+        return spans
+    room, labels = count + needed, spans.chances.shape[1]
+    start, end = np.empty(room, np.int64), np.empty(room, np.int64)
+    chances = np.empty((room, labels), np.float32)
+    for span in range(count):
+        start[span], end[span] = spans.start[span], spans.end[span]
+        for label in range(labels):
+            chances[span, label] = spans.chances[span, label]
+    return Proposals(start, end, chances)

@@ -5,9 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from sie.engines.joint.dense import PLACES, add_scores, step_down
-from sie.engines.joint.features import Instances
+from sie.engines.joint.instances import Instances
 from sie.engines.joint.lattice import STATES, Lattice, forward_backward, marginals, paths_for
-from sie.engines.joint.linear import NO_SCORES, adagrad_step, drop_out, exp, random_state, row_sum
+from sie.engines.joint.linear import (
+    NO_SCORES,
+    Dropout,
+    adagrad_step,
+    add_rows,
+    drop_out,
+    exp,
+    fetch_rows,
+)
 from sie.engines.joint.options import Options
 from sie.kernels.jit import Array, float_kernel
 from sie.kernels.simd import LANES, aligned_zeros, load, padded, prefetch, save, spread
@@ -20,6 +28,8 @@ MISS, SPURIOUS = 2.5, 1.3
 BY_LABEL, BY_ENTITY = 0.3, 1.5
 DENSE_RATE = 30.0
 _FIRST_SQUARE, _FIRST_DENSE_SQUARE = 0.5, 100.0
+_FEATURES_A_LINE = 16
+EASY, REVISITED = -1.0, 0.3
 _SETTLED = 0.02  # A token whose squared gradient is below this causes no update.
 
 
@@ -33,20 +43,32 @@ class Targets(NamedTuple):
 
 
 class Optimiser(NamedTuple):
-    """AdaGrad's sums of squared gradients: one a feature, and one for the dense term."""
+    """AdaGrad's sums of squared gradients: one a feature, and one for the dense term.
+
+    `errors` are each run's squared gradient when it was last seen.
+    """
 
     squares: Array
     dense_square: Array
-    random: Array
+    errors: Array
     rate: float
-    dropout: float
+    dropout: Dropout
 
     @classmethod
-    def of(cls, features: int, options: Options, random: np.random.Generator) -> "Optimiser":
-        squares = np.full(features, _FIRST_SQUARE, np.float32)
-        dense_square = np.full(1, _FIRST_DENSE_SQUARE, np.float32)
-        rates = float(options.rate), float(options.dropout)
-        return cls(squares, dense_square, random_state(random), *rates)
+    def of(
+        cls, features: int, runs: int, options: Options, random: np.random.Generator
+    ) -> "Optimiser":
+        return cls(
+            np.full(features, _FIRST_SQUARE, np.float32),
+            np.full(1, _FIRST_DENSE_SQUARE, np.float32),
+            np.full(runs, np.inf, np.float32),
+            float(options.rate),
+            Dropout.of(options.dropout, random),
+        )
+
+    def anew(self) -> "Optimiser":
+        """For another epoch."""
+        return self._replace(dropout=self.dropout.anew())
 
 
 def blank_lattice(features: int, labels: int, instances: Instances) -> Lattice:
@@ -67,9 +89,11 @@ def learn(
     They are the mean of those after each epoch of the second half.
     """
     current, mean = (blank_lattice(*shape, instances) for _ in range(2))
-    optimiser = Optimiser.of(len(current.weights), options, random)
+    optimiser = Optimiser.of(len(current.weights), len(instances.runs), options, random)
     for epoch in range(options.epochs):
-        for runs in in_steps(random.permutation(chosen)):
+        optimiser = optimiser.anew()
+        due = (optimiser.errors[chosen] > EASY) | (random.random(len(chosen)) < REVISITED)
+        for runs in in_steps(random.permutation(chosen[due])):
             learn_runs(current, optimiser, instances, targets, runs, NO_SCORES)
         if epoch >= options.epochs // 2:
             for sums, weights in zip(mean, current, strict=True):
@@ -95,41 +119,50 @@ def learn_runs(
     """
     weights, dense = lattice
     _, offsets, features, runs, vectors, window = instances
-    squares, dense_square, random, rate, dropout = optimiser
+    squares, dense_square, errors, rate, dropout = optimiser
     right_states, confidence, importance = targets
     width, states = weights.shape[1], dense.shape[1]
-    paths = paths_for(runs, order, states // STATES, width)
-    potentials = paths.potentials
-    most = 0
+    most = longest = 0
     for run in order:
         most = max(most, offsets[runs[run + 1]] - offsets[runs[run]])
-    active, ends = np.empty(most + 1, np.int32), np.empty(len(potentials) + 1, np.int64)
-    gradient, margins = np.zeros(width, np.float32), np.zeros(width, np.float32)
+        longest = max(longest, runs[run + 1] - runs[run])
+    paths = paths_for(longest, states // STATES, width)
+    potentials = paths.potentials
+    active, ends = np.empty(most + 1, np.int32), np.empty(longest + 1, np.int64)
+    gradient = np.zeros(width, np.float32)
     ends[0] = row = 0
     for turn in range(len(order)):
-        base, length = runs[order[turn]], runs[order[turn] + 1] - runs[order[turn]]
-        if turn + 2 < len(order):
-            prefetch(features, offsets[runs[order[turn + 1]]])
+        run = order[turn]
+        base, length = runs[run], runs[run + 1] - runs[run]
+        if turn + 3 < len(order):
+            soon = order[turn + 1]
+            prefetch(runs, order[turn + 3])
             prefetch(offsets, runs[order[turn + 2]])
+            prefetch(right_states, runs[soon])
+            for i in range(offsets[runs[soon]], offsets[runs[soon + 1]], _FEATURES_A_LINE):
+                prefetch(features, i)
         for t in range(length):
-            first, last, right = offsets[base + t], offsets[base + t + 1], right_states[base + t]
-            ends[t + 1] = drop_out(features, first, last, dropout, random, active, ends[t])
+            first, last = offsets[base + t], offsets[base + t + 1]
+            ends[t + 1] = drop_out(features, first, last, dropout, active, ends[t])
+            fetch_rows(weights, active, ends[t], ends[t + 1])
+        for t in range(length):
             # A margin raises every wrong state. Outside stays 0, so the right one may fall instead.
+            right = right_states[base + t]
             sure = confidence[base + t] if len(confidence) else np.float32(right != 0)
             for lane in range(0, width, LANES):
-                save(margins, lane, spread(SPURIOUS * (1 - sure)))
-            if right:
-                margins[right - 1] -= MISS * sure
-            if len(window):
-                for place in range(PLACES):
-                    add_scores(dense, place, vectors, window[base + t, place], margins)
-            for lane in range(0, width, LANES):
-                scores = row_sum(weights, active, ends[t], ends[t + 1], lane)
-                scores = scores * spread(1 / (1 - dropout)) + load(margins, lane)
+                scores = spread(SPURIOUS * (1 - sure))
                 if len(extra):
                     scores = scores + load(extra, (row + t) * width + lane)
-                save(potentials, t * width + lane, exp(scores))
-        forward_backward(paths, length)
+                save(potentials, t * width + lane, scores)
+            add_rows(weights, active, ends[t], ends[t + 1], dropout.scale, potentials, t * width)
+            potentials[t, max(right - 1, 0)] -= MISS * sure * (right != 0)
+            if len(window):
+                for place in range(PLACES):
+                    add_scores(dense, place, vectors, window[base + t, place], potentials[t])
+        for lane in range(0, length * width, LANES):
+            save(potentials, lane, exp(load(potentials, lane)))
+        forward_backward(paths, 0, length)
+        errors[run] = 0
         for t in range(length):
             marginals(paths, t, gradient)
             right = right_states[base + t]
@@ -146,6 +179,7 @@ def learn_runs(
                 square += gradient[state] * gradient[state]
                 entity += gradient[state]
             square += entity * entity
+            errors[run] += square
             if square < _SETTLED:
                 continue
             for at in range(0, states, STATES):

@@ -1,16 +1,36 @@
 """The arithmetic of a linear model whose features each have a row of weights."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from sie.kernels.hashing import mix
 from sie.kernels.jit import Array, inline
-from sie.kernels.simd import LANES, greater, lesser, load, save, spread
+from sie.kernels.simd import LANES, greater, lesser, load, prefetch, save, spread
 
 LIMIT = 40.0
 """Scores are cut off at plus and minus this, so that their exponentials fit float32."""
 NO_SCORES = np.empty((0, 0), np.float32)
-_MULTIPLIER, _INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)  # Knuth's
+STEP = 2.0**-8
+"""Trained weights are int16 multiples of this, so that any order of adding them is exact."""
+_CHOICES, _MOST_FEATURES = 1 << 13, 128
+
+
+class Dropout(NamedTuple):
+    """Each use reads a stretch of the random flags `kept`, which `salt` and its number choose."""
+
+    kept: Array
+    scale: float
+    salt: int
+
+    @classmethod
+    def of(cls, share: float, random: np.random.Generator) -> "Dropout":
+        kept = random.random(_CHOICES + _MOST_FEATURES, np.float32) >= share
+        return cls(kept, 1 / (1 - share), 0)
+
+    def anew(self) -> "Dropout":
+        """For another epoch."""
+        return self._replace(salt=self.salt + 1)
 
 
 @inline
@@ -26,13 +46,44 @@ def exp(scores: Any) -> Any:
 
 
 @inline
-def row_sum(weights: Array, features: Array, first: int, last: int, lane: int) -> Any:
-    """Lanes `lane:lane + LANES` of the sum of the rows `features[first:last]`."""
-    width = np.uint64(weights.shape[1])
-    lanes = spread(0.0)
+def add_known(numbers: Array, first: int, last: int, features: Array, count: int) -> int:
+    """Appends `numbers[first:last]` to `features[:count]`, less the -1s. Returns the count."""
     for i in range(np.uint64(first), np.uint64(last)):
-        lanes = lanes + load(weights, np.uint64(features[i]) * width + np.uint64(lane))
-    return lanes
+        features[np.uint64(count)] = number = numbers[i]
+        count += number >= 0
+    return count
+
+
+@inline
+def fetch_rows(weights: Array, features: Array, first: int, last: int) -> None:
+    """Starts to bring the rows `features[first:last]` into the cache."""
+    width = np.uint64(weights.shape[1])
+    for i in range(np.uint64(first), np.uint64(last)):
+        prefetch(weights, np.uint64(features[i]) * width)
+        prefetch(weights, np.uint64(features[i]) * width + width - np.uint64(1))
+
+
+@inline
+def add_rows(
+    weights: Array, features: Array, first: int, last: int, scale: float, out: Array, at: int
+) -> None:
+    """Adds `scale` times the sum of the rows `features[first:last]` to `out`, from `at` on."""
+    width, factor = weights.shape[1], spread(scale)
+    # Three sums run side by side. In a narrow row they repeat each other, which costs nothing.
+    for lane in range(0, width, 3 * LANES):
+        second, third = min(lane + LANES, width - LANES), min(lane + 2 * LANES, width - LANES)
+        a = b = c = spread(0.0)
+        for i in range(np.uint64(first), np.uint64(last)):
+            row = np.int64(features[i]) * width
+            a = a + load(weights, row + lane)
+            b = b + load(weights, row + second)
+            c = c + load(weights, row + third)
+        a = load(out, at + lane) + a * factor
+        b = load(out, at + second) + b * factor
+        c = load(out, at + third) + c * factor
+        save(out, at + lane, a)
+        save(out, at + second, b)
+        save(out, at + third, c)
 
 
 @inline
@@ -58,21 +109,13 @@ def adagrad_step(
 
 @inline
 def drop_out(
-    features: Array, first: int, last: int, dropout: float, random: Array, kept: Array, count: int
+    features: Array, first: int, last: int, dropout: Dropout, kept: Array, count: int
 ) -> np.int64:
-    """Adds `features[first:last]` to `kept[:count]`, less -1s and a random share.
-
-    Returns the new count. `random` holds the state of a linear congruential generator.
-    """
-    state, limit, at = random[0], np.uint64(dropout * 2.0**32), np.uint64(count)
+    """Adds `features[first:last]`, less a random share, to `kept[:count]`. Returns the count."""
+    flag = mix(mix(np.uint64(dropout.salt), 0), first) % np.uint64(_CHOICES)
+    at = np.uint64(count)
     for i in range(np.uint64(first), np.uint64(last)):
-        state = state * _MULTIPLIER + _INCREMENT
         kept[at] = features[i]
-        at += np.uint64((state >> np.uint64(32) >= limit) & (features[i] >= 0))
-    random[0] = state
+        at += np.uint64(dropout.kept[flag])
+        flag += np.uint64(1)
     return np.int64(at)
-
-
-def random_state(random: np.random.Generator) -> Array:
-    """A state for `drop_out`."""
-    return random.integers(2**63, size=1, dtype=np.uint64)

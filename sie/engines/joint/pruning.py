@@ -1,16 +1,16 @@
 """Drops the features that are not worth their rows: rare ones before training, idle ones after."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from sie.engines.joint.engine import Joint, restore
-from sie.engines.joint.features import Instances
+from sie.engines.joint.instances import Instances
+from sie.engines.joint.linear import STEP
 from sie.engines.joint.screen import Screen
 from sie.kernels.hashing import KeyIndex
-from sie.kernels.jit import Array, kernel
+from sie.kernels.jit import Array, float_kernel, kernel
+from sie.kernels.simd import aligned_zeros
 
-_NEGLIGIBLE = 0.04
+NEGLIGIBLE = 0.04
+_MOST_STEPS = np.float32(np.iinfo(np.int16).max)
 
 
 def without_rare(
@@ -20,26 +20,19 @@ def without_rare(
     counts, words = _counts(instances.features, len(index)), len(screen.weights)
     weights = np.pad(screen.weights, (0, len(index) - words))
     counts[:words] *= 2
-    kept = (counts > 1) | (abs(weights) > _NEGLIGIBLE)
-    size = _renumber(instances.offsets, instances.features, np.where(kept, kept.cumsum() - 1, -1))
+    kept = (counts > 1) | (abs(weights) > NEGLIGIBLE)
+    numbers = np.where(kept, kept.cumsum(dtype=np.int32) - 1, np.int32(-1))
+    size = _renumber(instances.offsets, instances.features, numbers)
     instances = instances._replace(features=instances.features[:size])
     return instances, index.keys[kept], screen._replace(weights=weights[kept])
 
 
-def compacted(engine: Joint) -> Joint:
-    """The engine as it is stored: with rounded weights, and without the negligible rows."""
-    screen, lattice, rescorer = engine.screen, engine.lattice, engine.rescorer
-    rows = np.maximum(_largest(lattice.weights), abs(screen.weights)) > _NEGLIGIBLE
-    span_rows = _largest(rescorer.weights) > _NEGLIGIBLE / 4
-    state = replace(
-        engine,
-        index=KeyIndex(engine.index.keys[rows]),
-        screen=screen._replace(weights=screen.weights[rows]),
-        lattice=lattice._replace(weights=lattice.weights[rows]),
-        span_index=KeyIndex(engine.span_index.keys[span_rows]),
-        rescorer=rescorer._replace(weights=rescorer.weights[span_rows]),
-    ).state()
-    return restore(state, engine.extractor)
+def packed(weights: Array, needed: Array, negligible: float) -> tuple[Array, Array]:
+    """The rows that are `needed` or not negligible, with their weights in int16 STEPs."""
+    rows = np.flatnonzero(needed | _exceeds(weights, np.float32(negligible)))
+    steps = aligned_zeros(len(rows), weights.shape[1], np.int16)
+    _round(weights, rows, steps)
+    return rows, steps
 
 
 @kernel
@@ -63,11 +56,21 @@ def _renumber(offsets: Array, features: Array, numbers: Array) -> int:
     return count
 
 
-@kernel
-def _largest(weights: Array) -> Array:
-    """Each row's largest magnitude."""
-    largest = np.zeros(len(weights), np.float32)
+@float_kernel
+def _exceeds(weights: Array, limit: float) -> Array:
+    """For each row, whether any of its magnitudes is above `limit`."""
+    found = np.empty(len(weights), np.bool_)
     for row in range(len(weights)):
+        above = 0
         for column in range(weights.shape[1]):
-            largest[row] = max(largest[row], abs(weights[row, column]))
-    return largest
+            above += abs(weights[row, column]) > limit
+        found[row] = above > 0
+    return found
+
+
+@float_kernel
+def _round(weights: Array, rows: Array, steps: Array) -> None:
+    for row in range(len(rows)):
+        for column in range(weights.shape[1]):
+            value = np.rint(weights[rows[row], column] * np.float32(1 / STEP))
+            steps[row, column] = min(max(value, -_MOST_STEPS), _MOST_STEPS)

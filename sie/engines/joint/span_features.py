@@ -1,16 +1,13 @@
 """The features of a span as a whole: its words, shape, length, brackets and neighbours."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from sie.engines.joint.features import FOLDED, LOWER, SHAPE, SUFFIX, Reading
-from sie.engines.joint.lattice import Proposals
-from sie.features.abbreviations import BRACKET, LONG_START, SHORT_END, sign
-from sie.features.templates import EDGE
+from sie.engines.joint.context import DEFINITION, SENTENCE, Context, phrase_key
+from sie.engines.joint.features import FOLDED, SHAPE, SUFFIX, Reading, listed_at, word_at
+from sie.features.abbreviations import BRACKET, LONG_START, sign
 from sie.kernels.codes import CLOSE_BRACKET, DOUBLE_QUOTE, OPEN_BRACKET
 from sie.kernels.hashing import START, mix
-from sie.kernels.jit import Array, inline, kernel
+from sie.kernels.jit import Array, inline
 
 # A feature's column is part of its key, so model files depend on this order.
 (
@@ -41,96 +38,57 @@ FEATURES = INNER_BAG + _INNER_BAG
 _LONGEST = 8
 
 
-class _Text(NamedTuple):
-    """The arrays of a `Reading` that the kernel needs."""
+@inline
+def write_keys(reading: Reading, context: Context, span: int, keys: Array, at: int) -> None:
+    """Writes a span's FEATURES to `keys` from `at` on; 0 for none."""
+    text, table, defined = reading.text, reading.table, reading.defined
+    ids, outside, sentence = text.ids, len(table) - 1, context.places[span, SENTENCE]
+    start, end = context.spans.start[span], context.spans.end[span]
+    first, last = text.sentences[sentence], text.sentences[sentence + 1]
+    left = word_at(ids, start - 1, first, last, outside)
+    right = word_at(ids, end, first, last, outside)
+    shapes, brackets, quotes = START, 0, 0
+    for token in range(start, end):
+        shapes = mix(shapes, table[ids[token], SHAPE])
+        mark = sign(text.chars, text.offsets, ids[token])
+        brackets += (mark == OPEN_BRACKET) - (mark == CLOSE_BRACKET)
+        quotes ^= mark == DOUBLE_QUOTE
+    head, before, after = table[ids[end - 1], FOLDED], table[left, FOLDED], table[right, FOLDED]
+    edges = mix(table[ids[start], SHAPE], table[ids[end - 1], SHAPE])
+    cursor, defines = context.places[span, DEFINITION], 0
+    if cursor < len(defined) and defined[cursor, BRACKET] == end:
+        long_start = defined[cursor, LONG_START]
+        defines = 1 + (long_start >= start) + (long_start > start)
 
-    ids: Array
-    sentences: Array
-    chars: Array
-    offsets: Array
-    table: Array
-    listed: Array
-    defined: Array
-
-
-def span_keys(reading: Reading, spans: Proposals) -> Array:
-    """uint64 [spans, FEATURES]; 0 for none."""
-    tokens, words = reading.tokens, reading.tokens.words.vocabulary
-    text = _Text(
-        tokens.words.ids,
-        tokens.sentences,
-        words.chars,
-        words.offsets,
-        reading.table,
-        reading.listed,
-        reading.defined,
-    )
-    return _keys(spans.start, spans.end, text)
+    keys[at + PHRASE] = phrase_key(reading, start, end)
+    keys[at + BIAS] = START
+    keys[at + FIRST_WORD] = table[ids[start], FOLDED]
+    keys[at + HEAD] = head
+    keys[at + WORD_BEFORE] = before
+    keys[at + WORD_AFTER] = after
+    keys[at + SHAPES] = shapes
+    keys[at + EDGE_SHAPES] = mix(mix(edges, table[left, SHAPE]), table[right, SHAPE])
+    keys[at + HEAD_SUFFIX] = table[ids[end - 1], SUFFIX]
+    keys[at + LAST_TWO_WORDS] = mix(head, _folded(reading, end - 2, start, end))
+    keys[at + TWO_WORDS_BEFORE] = mix(before, _folded(reading, start - 2, first, last))
+    keys[at + TWO_WORDS_AFTER] = mix(after, _folded(reading, end + 1, first, last))
+    keys[at + WORD_BEFORE_AND_SHAPES] = mix(before, shapes)
+    keys[at + WORD_AFTER_AND_SHAPES] = mix(after, shapes)
+    keys[at + LISTED] = mix(listed_at(text.listed, start), listed_at(text.listed, end - 1))
+    keys[at + LENGTH] = min(end - start, _LONGEST)
+    keys[at + UNBALANCED] = 2 * brackets + quotes
+    keys[at + DEFINES] = defines
+    for column in range(LEFT_BAG):
+        keys[at + column] = mix(keys[at + column], column)
+    for step in range(_BAG):
+        keys[at + LEFT_BAG + step] = mix(_folded(reading, start - 2 - step, first, last), LEFT_BAG)
+        keys[at + RIGHT_BAG + step] = mix(_folded(reading, end + 1 + step, first, last), RIGHT_BAG)
+    for step in range(_INNER_BAG):
+        key = mix(_folded(reading, start + step, start, end), INNER_BAG)
+        keys[at + INNER_BAG + step] = key * np.uint64(start + step < end - 1)
 
 
 @inline
-def next_definition(defined: Array, cursor: int, start: int) -> int:
-    """Moves a cursor past the definitions of abbreviations that close before `start`."""
-    while cursor < len(defined) and defined[cursor, SHORT_END] <= start:
-        cursor += 1
-    return cursor
-
-
-@kernel
-def _keys(starts: Array, ends: Array, text: _Text) -> Array:
-    ids, sentences, chars, offsets, table, listed, defined = text
-    keys = np.zeros((len(starts), FEATURES), np.uint64)
-    left, right = np.empty(1 + _BAG, np.uint64), np.empty(1 + _BAG, np.uint64)
-    sentence = cursor = 0
-    for span in range(len(starts)):
-        start, end = starts[span], ends[span]
-        while sentences[sentence + 1] <= start:
-            sentence += 1
-        first, last = sentences[sentence], sentences[sentence + 1]
-        for step in range(1 + _BAG):
-            left[step] = table[ids[start - 1 - step], FOLDED] if start - step > first else EDGE
-            right[step] = table[ids[end + step], FOLDED] if end + step < last else EDGE
-        phrase = shapes = START
-        brackets = quotes = 0
-        for token in range(start, end):
-            phrase = mix(phrase, table[ids[token], LOWER])
-            shapes = mix(shapes, table[ids[token], SHAPE])
-            mark = sign(chars, offsets, ids[token])
-            brackets += (mark == OPEN_BRACKET) - (mark == CLOSE_BRACKET)
-            quotes ^= mark == DOUBLE_QUOTE
-        head = table[ids[end - 1], FOLDED]
-        before_head = table[ids[end - 2], FOLDED] if end - start > 1 else EDGE
-        edges = mix(table[ids[start], SHAPE], table[ids[end - 1], SHAPE])
-        edges = mix(edges, table[ids[start - 1], SHAPE] if start > first else EDGE)
-        edges = mix(edges, table[ids[end], SHAPE] if end < last else EDGE)
-        cursor, defines = next_definition(defined, cursor, start), 0
-        if cursor < len(defined) and defined[cursor, BRACKET] == end:
-            long_start = defined[cursor, LONG_START]
-            defines = 1 + (long_start >= start) + (long_start > start)
-
-        keys[span, PHRASE] = phrase
-        keys[span, BIAS] = START
-        keys[span, FIRST_WORD] = table[ids[start], FOLDED]
-        keys[span, HEAD] = head
-        keys[span, WORD_BEFORE] = left[0]
-        keys[span, WORD_AFTER] = right[0]
-        keys[span, SHAPES] = shapes
-        keys[span, EDGE_SHAPES] = edges
-        keys[span, HEAD_SUFFIX] = table[ids[end - 1], SUFFIX]
-        keys[span, LAST_TWO_WORDS] = mix(head, before_head)
-        keys[span, TWO_WORDS_BEFORE] = mix(left[0], left[1])
-        keys[span, TWO_WORDS_AFTER] = mix(right[0], right[1])
-        keys[span, WORD_BEFORE_AND_SHAPES] = mix(left[0], shapes)
-        keys[span, WORD_AFTER_AND_SHAPES] = mix(right[0], shapes)
-        keys[span, LISTED] = mix(listed[start], listed[end - 1])
-        keys[span, LENGTH] = min(end - start, _LONGEST)
-        keys[span, UNBALANCED] = 2 * brackets + quotes
-        keys[span, DEFINES] = defines
-        for column in range(LEFT_BAG):
-            keys[span, column] = mix(keys[span, column], column)
-        for step in range(_BAG):
-            keys[span, LEFT_BAG + step] = mix(left[step + 1], LEFT_BAG)
-            keys[span, RIGHT_BAG + step] = mix(right[step + 1], RIGHT_BAG)
-        for step in range(min(end - start - 1, _INNER_BAG)):
-            keys[span, INNER_BAG + step] = mix(table[ids[start + step], FOLDED], INNER_BAG)
-    return keys
+def _folded(reading: Reading, token: int, first: int, last: int) -> np.uint64:
+    table = reading.table
+    return table[word_at(reading.text.ids, token, first, last, len(table) - 1), FOLDED]

@@ -8,13 +8,13 @@ import numpy as np
 from sie.data import schemes
 from sie.data.examples import Examples
 from sie.data.spans import TokenSpans
-from sie.engines.joint import learner, screen
-from sie.engines.joint.candidates import describe
-from sie.engines.joint.engine import Joint, decide
-from sie.engines.joint.features import Extractor, Instances, Reading
+from sie.engines.joint import learner, rescorer_learner, screen
+from sie.engines.joint.engine import Joint, Proposer, decide
+from sie.engines.joint.features import Extractor, Reading
+from sie.engines.joint.instances import Instances, instances_of, word_rows
 from sie.engines.joint.lattice import Lattice, Proposals
 from sie.engines.joint.options import Options
-from sie.engines.joint.pruning import compacted, without_rare
+from sie.engines.joint.pruning import NEGLIGIBLE, packed, without_rare
 from sie.engines.joint.rescorer import Rescorer
 from sie.engines.joint.screen import Screen
 from sie.features.gazetteer import Gazetteer
@@ -66,6 +66,16 @@ class Problem(NamedTuple):
         halves = (0, 1) if 0 < self.half.sum() < len(self.half) else ()
         return thread_map(work, (NEITHER, *halves), threads)
 
+    def tokens_in(self, half: int) -> Array:
+        runs, chosen = self.instances.runs, np.flatnonzero(self.half == half)
+        return self.instances.at[ranges(runs[chosen], runs[chosen + 1])]
+
+    def proposer(self, lattice: Lattice) -> Proposer:
+        """With the lattice's weights rounded, and without the negligible rows."""
+        rows, weights = packed(lattice.weights, abs(self.screen.weights) > NEGLIGIBLE, NEGLIGIBLE)
+        screen = self.screen._replace(weights=self.screen.weights[rows])
+        return Proposer(KeyIndex(self.keys[rows]), screen, lattice._replace(weights=weights))
+
 
 def fit(
     data: Examples, settings: Settings, extractor: Extractor | None = None, shown: bool = True
@@ -77,17 +87,19 @@ def fit(
     shape, streams = (len(problem.keys), len(data.spans.labels)), random.spawn(3)
     advance(1)
 
-    def work(held_out: int) -> Lattice | Proposals:
+    def work(held_out: int) -> Proposer | Proposals:
         instances, seen = problem.instances, np.flatnonzero(problem.half != held_out)
-        lattice = learner.learn(instances, seen, problem.targets, shape, options, streams[held_out])
+        proposer = problem.proposer(
+            learner.learn(instances, seen, problem.targets, shape, options, streams[held_out])
+        )
         advance(1)
         if held_out == NEITHER:
-            return lattice
-        return lattice.propose(instances, np.flatnonzero(problem.half == held_out))
+            return proposer
+        return proposer.proposed(problem.reading, problem.tokens_in(held_out))
 
-    lattice, *halves = problem.in_halves(work, settings.threads)
+    proposer, *halves = problem.in_halves(work, settings.threads)
     problem = problem._replace(instances=None)  # type: ignore[arg-type]  # Frees most of the memory.
-    fitted = finished(problem, lattice, halves, hard(data.spans), options, random)  # type: ignore[arg-type]
+    fitted = finished(problem, proposer, halves, hard(data.spans), options, random)  # type: ignore[arg-type]
     advance(1)
     return fitted
 
@@ -102,54 +114,47 @@ def posed(
     """Learns the filters, and gives features to the tokens that pass them."""
     tokens, spans = data.tokens, data.spans
     index = KeyIndex(room=8 * len(tokens.words.vocabulary))
-    reading = extractor.read(tokens, index.add)
+    reading = extractor.read(tokens)
+    rows, listed = word_rows(reading, index), reading.text.listed
     gold, block = schemes.states(spans, len(tokens)), tokens.per_token(tokens.blocks(_BLOCKS))
 
     metric, epsilon = settings.stop_filter("or", EPSILON)
     positive, fold = gold > 0, block % screen.FOLDS
     kept, stopped = screen.stop_list(tokens, positive, fold, metric, epsilon, settings.cross_fit)
     task, share = screen.Task(positive, fold, kept), options.screen * (settings.filter != "none")
-    learnt, kept = screen.learn(reading, extractor.screen_shifts, len(index), task, share, random)
-    learnt.weights[reading.word_rows[:-1, 0][stopped]] = screen.STOP
-    at = _whole_entities(kept | (reading.listed > 0), spans)
+    learnt, kept = screen.learn(reading.text, rows, len(index), task, share, random)
+    learnt.weights[rows[:-1, 0][stopped]] = screen.STOP
+    at = _whole_entities(kept | (listed > 0) if len(listed) else kept, spans)
 
-    instances, keys, learnt = without_rare(
-        extractor.instances(reading, at, index.add), index, learnt
-    )
+    instances, keys, learnt = without_rare(instances_of(reading, rows, at, index), index, learnt)
     half = block[at[instances.runs[:-1]]] % 2 * (len(spans) >= _FEWEST_TO_RESCORE)
     return Problem(extractor, reading, keys, learnt, instances, _targets(data, gold, at), half)
 
 
 def finished(
     problem: Problem,
-    lattice: Lattice,
+    proposer: Proposer,
     halves: Sequence[Proposals],
     gold: TokenSpans,
     options: Options,
     random: np.random.Generator,
 ) -> Fitted:
     """Learns the second pass, and its threshold, from what was proposed in each half."""
-    index, width, labels = KeyIndex(), problem.reading.vectors.shape[1], gold.labels
-    rescorer, threshold = Rescorer.blank(0, len(labels), width), USUAL_THRESHOLD
+    labels, threshold = gold.labels, USUAL_THRESHOLD
+    held_out = Proposals.joined(halves) if halves else Proposals.none(len(labels))
+    second = second_pass(problem.reading, held_out, gold, random)
     if halves:
-        held_out = Proposals.joined(halves)
-        index, rescorer = second_pass(problem.reading, held_out, gold, random)
         f1 = score_spans(gold, decide(held_out, labels, USUAL_THRESHOLD)).micro.f1 / 100
         threshold = float(np.clip(_THRESHOLD_BY_F1 * f1, *_THRESHOLDS))
     threshold = threshold if options.threshold is None else options.threshold
-    first_pass = problem.extractor, KeyIndex(problem.keys), problem.screen, lattice
-    return Fitted(compacted(Joint(labels, *first_pass, index, rescorer, threshold)), halves)
+    return Fitted(Joint(labels, problem.extractor, proposer, *second, threshold), halves)
 
 
 def second_pass(
     reading: Reading, held_out: Proposals, gold: TokenSpans, random: np.random.Generator
 ) -> tuple[KeyIndex, Rescorer]:
     """A rescorer, and the index that numbers its features."""
-    index = KeyIndex()
-    spans = describe(reading, held_out, index.add)
-    rescorer = Rescorer.blank(len(index), len(gold.labels), reading.vectors.shape[1])
-    rescorer.learn(spans, right_labels(held_out, gold), random)
-    return index, rescorer
+    return rescorer_learner.learn(reading, held_out, right_labels(held_out, gold), random)
 
 
 def hard(spans: TokenSpans) -> TokenSpans:
@@ -172,7 +177,7 @@ def extractor_for(settings: Settings) -> Extractor:
         from sie.features.vectors.cache import load_vectors
 
         vectors = load_vectors(settings.vectors)
-    return Extractor.of(Gazetteer.of(settings.gazetteers) if settings.gazetteers else None, vectors)
+    return Extractor(Gazetteer.of(settings.gazetteers) if settings.gazetteers else None, vectors)
 
 
 def _whole_entities(kept: Array, spans: TokenSpans) -> Array:

@@ -5,9 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sie.data.tokens import Tokens
 from sie.engines.joint import learner
-from sie.engines.joint.features import Instances
-from sie.engines.joint.lattice import Lattice, likely_spans
+from sie.engines.joint.features import Extractor
+from sie.engines.joint.first_pass import FirstPass, likely_spans
+from sie.engines.joint.instances import Instances
+from sie.engines.joint.lattice import Lattice
+from sie.engines.joint.linear import Dropout
+from sie.kernels.hashing import KeyIndex
 from sie.kernels.simd import padded
 
 NOTHING, NO_WINDOW = np.empty((0, 0), np.float32), np.empty((0, 3), np.int32)
@@ -39,6 +44,14 @@ def one_run(length, vectors=NOTHING, window=NO_WINDOW):
     return Instances(np.arange(length), *features, np.array([0, length]), vectors, window)
 
 
+def spans_by(scores, labels, floor):
+    """Those of one sentence with these scores, by a lattice that has no features."""
+    weights = np.zeros((0, scores.shape[1]), np.int16)
+    model = FirstPass(KeyIndex().slots, np.zeros(0, np.float32), 0.0, weights, labels, floor)
+    reading = Extractor().read(Tokens.from_lists([["a"] * len(scores)]))
+    return likely_spans(model, reading, np.arange(len(scores)), scores)
+
+
 def random_scores(seed, length, labels, spread):
     scores = np.zeros((length, padded(4 * labels)), np.float32)
     scores[:, : 4 * labels] = np.random.default_rng(seed).normal(0, spread, (length, 4 * labels))
@@ -54,9 +67,9 @@ def test_span_probabilities_equal_those_by_enumeration(seed, length, labels, spr
         whole += (weight := np.exp(path_score(scores, states)))
         for span in spans:
             expected[span] += weight
-    edges, chances = likely_spans(scores, NOTHING, one_run(length), np.arange(1), labels, 1e-4)
+    start, end, chances = spans_by(scores, labels, 1e-4)
     found = np.zeros_like(expected)
-    found[edges[:, 0], edges[:, 1]] = chances
+    found[start, end - 1] = chances
     np.testing.assert_allclose(found, expected / whole, atol=3e-4)
 
 
@@ -91,7 +104,7 @@ def test_a_step_follows_the_gradient_by_finite_differences(gold):
     # With a huge AdaGrad history the step size is a constant, here 1 for the sparse weights.
     moved, moved_dense = weights.copy(), dense.copy()
     squares = np.full(length, 1e8, np.float32), np.full(1, 1e8 * learner.DENSE_RATE**2, np.float32)
-    optimiser = learner.Optimiser(*squares, np.ones(1, np.uint64), 1e4, 0.0)
+    optimiser = learner.Optimiser(*squares, np.zeros(1, np.float32), 1e4, Dropout.of(0, random))
     data = one_run(length, vectors, window), learner.Targets(np.array(gold, np.int32))
     extra = np.zeros_like(weights)
     learner.learn_runs(Lattice(moved, moved_dense), optimiser, *data, np.arange(1), extra)
@@ -104,6 +117,6 @@ def test_a_step_follows_the_gradient_by_finite_differences(gold):
 
 def test_extreme_scores_over_a_long_run_stay_finite():
     scores = random_scores(0, 20_000, 2, 100.0)
-    edges, chances = likely_spans(scores, NOTHING, one_run(20_000), np.arange(1), 2, 0.02)
-    assert len(edges) > 1000
+    chances = spans_by(scores, 2, 0.02).chances
+    assert len(chances) > 1000
     assert ((chances >= 0) & (chances <= 1.001)).all()

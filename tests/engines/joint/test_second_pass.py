@@ -4,27 +4,32 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sie.data.tokens import Tokens
-from sie.engines.joint import context, span_features
-from sie.engines.joint.candidates import describe
+from sie.engines.joint import context, rescorer_learner, span_features
 from sie.engines.joint.features import Extractor
 from sie.engines.joint.lattice import Proposals
-from sie.engines.joint.rescorer import Rescorer
-from sie.kernels.hashing import KeyIndex
+from sie.engines.joint.rescorer import rescored_chances
+from sie.kernels.jit import kernel
+from sie.kernels.simd import LANES
+
+write_votes = kernel(context.write_votes)
 
 
-def described(documents, spans, index=None):
+def given_spans(documents, spans):
     """Each document is one sentence. A span is its start, its end and its labels' chances."""
-    tokens = Tokens.from_lists([document.split() for document in documents])
-    reading = Extractor.of(None, None).read(tokens, KeyIndex().add)
+    reading = Extractor().read(Tokens.from_lists([document.split() for document in documents]))
     start, end, chances = zip(*spans, strict=True)
-    proposals = Proposals(np.array(start), np.array(end), np.array(chances, np.float32))
-    return describe(reading, proposals, (KeyIndex() if index is None else index).add)
+    return reading, Proposals(np.array(start), np.array(end), np.array(chances, np.float32))
 
 
-def vote(candidates, span, source):
-    votes, offsets, voters = candidates.context
-    at = span * context.SOURCES + source
-    return votes[voters[offsets[at] : offsets[at + 1]]].sum(axis=0).tolist()
+def learnt(reading, spans, gold):
+    return rescorer_learner.learn(reading, spans, gold, np.random.default_rng(0))[1]
+
+
+def vote(found, span, source):
+    votes = np.empty((context.SOURCES, LANES), np.float32)
+    elsewhere = rescorer_learner.described(*found, LANES)[0]
+    write_votes(found[0], elsewhere, span, votes, np.empty(context.SOURCES, np.float32))
+    return votes[source, :2].tolist()
 
 
 @pytest.mark.parametrize(
@@ -45,23 +50,23 @@ def vote(candidates, span, source):
 )
 def test_each_source_of_context_votes_with_the_labels_found_there(span, source, expected):
     spans = [(0, 2, [0.5, 0]), (3, 4, [0.25, 0]), (6, 7, [0, 0.75]), (7, 8, [0.125, 0])]
-    found = described(["Alder Bank ( AB ) sued AB ab", "AB"], [*spans, (8, 9, [0, 1])])
+    found = given_spans(["Alder Bank ( AB ) sued AB ab", "AB"], [*spans, (8, 9, [0, 1])])
     assert vote(found, span, source) == expected
     assert not any(any(vote(found, 4, other)) for other in range(context.SOURCES))
 
 
 def test_spans_share_the_features_that_they_have_in_common():
-    found = described(["the Alder Bank fell", "a Kestrel Bank fell"], [(1, 3, [1]), (5, 7, [1])])
-    same = found.features[0] == found.features[1]
+    found = given_spans(["the Alder Bank fell", "a Kestrel Bank fell"], [(1, 3, [1]), (5, 7, [1])])
+    same = np.equal(*rescorer_learner.described(*found, LANES)[2].reshape(2, -1))
     assert same[[span_features.HEAD, span_features.SHAPES, span_features.WORD_AFTER]].all()
     assert not same[[span_features.PHRASE, span_features.WORD_BEFORE]].any()
 
 
 @given(st.lists(st.tuples(st.floats(0.01, 0.49), st.floats(0.01, 0.49)), min_size=1, max_size=5))
 def test_an_untrained_second_pass_changes_no_probability(chances):
-    index = KeyIndex()
-    found = described(["a b c d e"], [(i, i + 1, row) for i, row in enumerate(chances)], index)
-    np.testing.assert_allclose(Rescorer.blank(len(index), 2, 0).chances(found), chances, rtol=1e-4)
+    reading, spans = given_spans(["a b c d e"], [(i, i + 1, row) for i, row in enumerate(chances)])
+    untrained = learnt(reading, Proposals.none(2), np.empty(0, np.int64))
+    np.testing.assert_allclose(rescored_chances(untrained, reading, spans), chances, rtol=1e-4)
 
 
 def test_it_learns_to_follow_the_label_of_another_mention():
@@ -70,17 +75,14 @@ def test_it_learns_to_follow_the_label_of_another_mention():
     for number, label in enumerate(labels):
         spans.append((5 * number, 5 * number + 1, np.eye(2)[label] * 0.9 + 0.02))
         spans.append((5 * number + 4, 5 * number + 5, [0.45, 0.45]))
-    documents, index = [f"N{number} a b c N{number}" for number in range(400)], KeyIndex()
-    seen, every = described(documents[:300], spans[:600], index), described(documents, spans, index)
-    rescorer = Rescorer.blank(len(index), 2, 0)
-    rescorer.learn(seen, np.repeat(labels[:300], 2), np.random.default_rng(0))
-    unsure = rescorer.chances(every)[601::2]
+    documents = [f"N{number} a b c N{number}" for number in range(400)]
+    rescorer = learnt(*given_spans(documents[:300], spans[:600]), np.repeat(labels[:300], 2))
+    unsure = rescored_chances(rescorer, *given_spans(documents, spans))[601::2]
     assert (unsure[np.arange(100), labels[300:]] > 0.8).all()
 
 
 def test_it_learns_how_often_overconfident_spans_are_right():
-    index, right = KeyIndex(), np.random.default_rng(0).random(2000) < 0.3
-    found = described(["a B c"] * 2000, [(3 * i + 1, 3 * i + 2, [0.9]) for i in range(2000)], index)
-    rescorer = Rescorer.blank(len(index), 1, 0)
-    rescorer.learn(found, np.where(right, 0, -1), np.random.default_rng(0))
-    assert rescorer.chances(found).mean() == pytest.approx(0.3, abs=0.08)
+    right = np.random.default_rng(0).random(2000) < 0.3
+    found = given_spans(["a B c"] * 2000, [(3 * i + 1, 3 * i + 2, [0.9]) for i in range(2000)])
+    rescorer = learnt(*found, np.where(right, 0, -1))
+    assert rescored_chances(rescorer, *found).mean() == pytest.approx(0.3, abs=0.08)

@@ -63,8 +63,8 @@ class Cascade:
         if not len(at):
             return found
         states, labels = self.head.parted(self.scores(gate.excerpt(tokens, at), self.head))
-        reading = self.full.extractor.read(tokens, self.full.index.find)
-        spans = self.full.proposed(reading, at, states)
+        reading = self.full.extractor.read(tokens)
+        spans = self.full.proposer.proposed(reading, at, states)
         opinion = labeller.opinions(labels, np.searchsorted(at, spans.start), spans)
         # The second pass draws on the whole document: the fast spans stand in for what is unsent.
         sure = quick.take(~gate.touching(quick, sent))

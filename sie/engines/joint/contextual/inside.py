@@ -52,8 +52,8 @@ class NestedCascade(Nested):
 
         def refined(insides: Insides, quick: Proposals) -> Proposals:
             states, labels = self.head.parted(scores[np.searchsorted(at, insides.source)])
-            reading = self.full.extractor.read(insides.tokens, self.full.index.find)
-            spans = self.full.proposed(reading, np.arange(len(states)), states)
+            reading = self.full.extractor.read(insides.tokens)
+            spans = self.full.proposer.proposed(reading, np.arange(len(states)), states)
             spans = labeller.mixed(spans, labeller.opinions(labels, spans.start, spans), self.mix)
             return self.full.rescored(reading, spans).blended(quick, _BLEND)
 

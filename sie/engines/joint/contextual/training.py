@@ -11,19 +11,20 @@ from threadpoolctl import threadpool_limits
 from sie.data.examples import Examples
 from sie.data.spans import TokenSpans
 from sie.engines.joint import nesting, training
-from sie.engines.joint.candidates import describe
 from sie.engines.joint.caseless import training as caseless
 from sie.engines.joint.contextual import gate, labeller, learner
 from sie.engines.joint.contextual.cascade import Cascade
 from sie.engines.joint.contextual.head import Head, Scaling
 from sie.engines.joint.contextual.inside import NestedCascade
+from sie.engines.joint.engine import Proposer
 from sie.engines.joint.features import Extractor, Reading
-from sie.engines.joint.lattice import Lattice, Proposals
+from sie.engines.joint.lattice import Proposals
 from sie.engines.joint.options import Options
-from sie.engines.joint.training import NEITHER, Fitted, Problem
+from sie.engines.joint.rescorer import rescored_chances
+from sie.engines.joint.training import Fitted, Problem
 from sie.features.encoder.encoding import vectors_of
 from sie.features.encoder.loading import load_encoder
-from sie.kernels.arrays import ranges, row_of
+from sie.kernels.arrays import row_of
 from sie.kernels.jit import Array
 from sie.scoring import score_spans
 from sie.settings import Settings
@@ -40,7 +41,7 @@ _CHUNK = 512  # tokens
 class _Learnt(NamedTuple):
     """A lattice and its head, and their spans and opinions in the half that they held out."""
 
-    lattice: Lattice
+    proposer: Proposer
     head: Head
     spans: Proposals
     opinion: Array
@@ -78,7 +79,7 @@ def _joined(
 ) -> tuple[float, float]:
     """The blend and the filter's threshold, by held-out F1. Also sets the full tagger's own."""
     gold, random = training.hard(data.spans), np.random.default_rng(settings.seed)
-    reading = fast.engine.extractor.read(data.tokens, fast.engine.index.find)
+    reading = fast.engine.extractor.read(data.tokens)
     quick, careful = (_cross_fitted(reading, one.halves, gold, random) for one in (fast, full))
 
     def f1(blend: float) -> float:
@@ -97,8 +98,8 @@ def _cross_fitted(
     """Each half's spans after a second pass that learnt from the other's."""
     rescored = []
     for own, other in (halves, halves[::-1]):
-        index, rescorer = training.second_pass(reading, other, gold, random)
-        rescored.append(own._replace(chances=rescorer.chances(describe(reading, own, index.find))))
+        _, rescorer = training.second_pass(reading, other, gold, random)
+        rescored.append(own._replace(chances=rescored_chances(rescorer, reading, own)))
     return Proposals.joined(rescored)
 
 
@@ -120,7 +121,8 @@ def fit(
         )  # fmt: skip
         labelling = labeller.learn(vectors, scaling, gold.take(span_half != held_out))
         head.weights[:, len(head.bias) :][:, :labels] = labelling
-        return _Learnt(lattice, head, *_held_out(problem, vectors, lattice, head, held_out))
+        proposer = problem.proposer(lattice)
+        return _Learnt(proposer, head, *_held_out(problem, vectors, proposer, head, held_out))
 
     final, *halves = problem.in_halves(work, settings.threads)
     mix = labeller.USUAL_MIX
@@ -130,19 +132,18 @@ def fit(
         opinion = np.concatenate([half.opinion for half in halves])
         mix = labeller.best_mix(spans, opinion, np.concatenate(labels))
     proposals = [labeller.mixed(half.spans, half.opinion, mix) for half in halves]
-    fitted = training.finished(problem, final.lattice, proposals, gold, options, random)
+    fitted = training.finished(problem, final.proposer, proposals, gold, options, random)
     return fitted, final.head, mix
 
 
 def _held_out(
-    problem: Problem, vectors: Array, lattice: Lattice, head: Head, half: int
+    problem: Problem, vectors: Array, proposer: Proposer, head: Head, half: int
 ) -> tuple[Proposals, Array]:
-    chosen, runs = np.flatnonzero(problem.half == half), problem.instances.runs
-    scores = np.zeros((0 if half == NEITHER else len(vectors), head.weights.shape[1]), np.float32)
-    tokens = ranges(runs[chosen], runs[chosen + 1])
-    for some in np.split(tokens, range(_CHUNK, len(tokens), _CHUNK)):
+    at = problem.tokens_in(half)
+    scores = np.zeros((len(at), head.weights.shape[1]), np.float32)
+    for first in range(0, len(at), _CHUNK):
         check_stop()
-        scores[some] = head.scores(vectors[some])
+        scores[first : first + _CHUNK] = head.scores(vectors[at[first : first + _CHUNK]])
     states, labels = head.parted(scores)
-    spans = lattice.propose(problem.instances, chosen, states)
-    return spans, labeller.opinions(labels, spans.start, spans)
+    spans = proposer.proposed(problem.reading, at, states)
+    return spans, labeller.opinions(labels, np.searchsorted(at, spans.start), spans)
