@@ -82,8 +82,7 @@ def filter_figures(name: str, options: dict) -> list[float]:
     (train, dev), trained = train_and_dev(name), []
     taken = seconds(lambda: trained.append(sie.train(train, seed=len(trained), **options)), 3)
     engine, spans = trained[0].engine.tagger, dev.token_spans()
-    reading = engine.extractor.read(dev.tokenised, engine.index.find)
-    at = engine.screen.kept(reading, engine.extractor.screen_shifts)
+    at = engine.proposer.kept(engine.extractor.read(dev.tokenised))
     whole = (
         np.searchsorted(at, spans.end) - np.searchsorted(at, spans.start) == spans.end - spans.start
     )

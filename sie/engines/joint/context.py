@@ -173,7 +173,7 @@ def write_votes(reading: Reading, context: Context, span: int, out: Array, voter
     voters[SAME_PHRASE], voters[TOPIC] = alike, 1
     for source in range(LONG_FORM, TOPIC):
         if source <= SHORT_FORM:
-            token = np.int64(places[span, _LONG_FORM + source - LONG_FORM])
+            token = places[span, _LONG_FORM + source - LONG_FORM]
         else:
             token = (start if source < FIRST_AFTER else end) + source - FIRST_AFTER
             token = token if first <= token < last else -1

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -20,8 +22,8 @@ def corpus_of(rows):
 
 def share_kept(model, corpus):
     engine = model.engine.tagger
-    reading = engine.extractor.read(corpus.tokenised, engine.index.find)
-    return len(engine.screen.kept(reading, engine.extractor.screen_shifts)) / len(corpus.tokenised)
+    kept = engine.proposer.kept(engine.extractor.read(corpus.tokenised))
+    return len(kept) / len(corpus.tokenised)
 
 
 @pytest.fixture(scope="module")
@@ -131,7 +133,9 @@ def test_each_filter_drops_tokens_and_none_turns_both_off(model, train, held_out
 
 def test_entities_that_a_filter_removes_count_as_missed(train, held_out):
     model = sie.train(train)
-    model.engine.tagger.screen = model.engine.tagger.screen._replace(threshold=1e9)
+    tagger = model.engine.tagger
+    closed = tagger.proposer.screen._replace(threshold=1e9)
+    tagger.proposer = replace(tagger.proposer, screen=closed)
     scores = model.evaluate(held_out).micro
     assert (scores.support, scores.recall) == (len(held_out.spans), 0)
 
