@@ -42,21 +42,18 @@ CHANGES: dict[str, list[Step]] = {
     "lower case": [substituted(LETTER, str.lower)],
     "CAPITALS": [substituted(LETTER, str.upper)],
     "Every Word Capitalised": [substituted(rf"(?<![\w']){LETTER}", str.upper)],
-    "NFD, ligatures, curly quotes, non-breaking hyphens": [
+    "Respelt": [
+        substituted(r"(?<=\b\w\w)(?=\w)", "\N{ZERO WIDTH SPACE}"),
+        substituted(r"(?<=\w{3})(?=\w\w\b)", "\N{SOFT HYPHEN}"),
         substituted(r"[^\0-\x7f]", partial(unicodedata.normalize, "NFD")),
         *(substituted(*pair) for pair in [("fi", "ﬁ"), (r'"(?=\w)', "“"), ('"', "”"), ("'", "’")]),
         substituted("-", "\N{NON-BREAKING HYPHEN}"),
     ],
-    "soft hyphens and zero-width spaces in words": [
-        substituted(r"(?<=\b\w\w)(?=\w)", "\N{ZERO WIDTH SPACE}"),
-        substituted(r"(?<=\w{3})(?=\w\w\b)", "\N{SOFT HYPHEN}"),
-    ],
-    "footnote marks": [substituted(r"(?<=\b[A-Z][a-z]{4})(?=[ .,])", "¹")],
-    "no space after a stop": [substituted(r"(?<=[.!?]) ", "")],
-    "wrapped lines": [wrapped],
-    "wrapped and hyphenated": [partial(wrapped, hyphenate=True)],
-    "wrapped, a blank line after each": [wrapped, substituted(r"\n(?!\Z)", "\n\n")],
-    "wrapped, `> ` before each": [wrapped, substituted(r"(?m)^(?!\Z)", "> ")],
+    "No space after stops": [substituted(r"(?<=[.!?]) ", "")],
+    "Wrapped": [wrapped],
+    "Wrapped, hyphenated": [partial(wrapped, hyphenate=True)],
+    "Wrapped, double-spaced": [wrapped, substituted(r"\n(?!\Z)", "\n\n")],
+    "Wrapped, quoted": [wrapped, substituted(r"(?m)^(?!\Z)", "> ")],
 }
 
 

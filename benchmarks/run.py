@@ -18,7 +18,7 @@ QUICK = {
     "headline": ["headline.py"],
     "speed": ["speed.py"],
     "filters": ["joint.py", "filters"],
-    "raw-text": ["raw_text.py", "accuracy"],
+    "raw-text": ["raw_text.py"],
     "annotations": ["annotations.py"],
     "adaboost": ["adaboost.py"],
 }
