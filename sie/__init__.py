@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from sie.data.entities import Entity, to_dataframe
     from sie.formats import read, write
     from sie.model import Model, load
+    from sie.redaction import redact, redact_files
     from sie.training import train
     from sie.uncertainty import most_uncertain
 
@@ -23,6 +24,8 @@ __all__ = [
     "load",
     "most_uncertain",
     "read",
+    "redact",
+    "redact_files",
     "to_dataframe",
     "train",
     "write",
@@ -37,6 +40,8 @@ _HOMES = {
     "load": "model",
     "most_uncertain": "uncertainty",
     "read": "formats",
+    "redact": "redaction",
+    "redact_files": "redaction",
     "to_dataframe": "data.entities",
     "train": "training",
     "write": "formats",

@@ -52,6 +52,7 @@ def _compile() -> None:
 for _command in (
     commands.train,
     tagging.tag,
+    tagging.redact,
     serving.serve,
     scoring.score,
     scoring.evaluate,

@@ -1,7 +1,6 @@
 """Refuses, before the long work, an output that would fail or would replace an input."""
 
 import os
-import stat
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +8,7 @@ from typing import Annotated
 from typer import Option
 
 from sie.errors import SieError
+from sie.support.files import identity
 
 STANDARD = Path("-")
 Overwrite = Annotated[
@@ -22,12 +22,12 @@ def check_output(output: Path | None, inputs: Sequence[Path], folder_allowed: bo
         return
     if output != STANDARD:
         _check_writable(output, folder_allowed)
-    if not (taken := {_identity(path, 1) for path in _at_risk(output)} - {None}):
+    if not (taken := {identity(path, 1) for path in _at_risk(output)} - {None}):
         return
     from sie.formats import input_files
 
     for path in [*inputs, *input_files(inputs)]:
-        if _identity(path, 0) in taken:
+        if identity(path, 0) in taken:
             source = "standard input" if path == STANDARD else path
             target = "standard output" if output == STANDARD else output
             raise SieError(
@@ -52,12 +52,3 @@ def _check_writable(output: Path, folder_allowed: bool) -> None:
     folder = next(parent for parent in Path(os.path.realpath(output)).parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
         raise SieError(f"{output}: This cannot be written in {folder}. Name another output.")
-
-
-def _identity(path: Path, descriptor: int) -> tuple[int, int] | None:
-    """What a regular file shares with every link to it."""
-    try:
-        status = os.fstat(descriptor) if path == STANDARD else path.stat()
-    except OSError:
-        return None
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from typer import Option
+
 from sie.cli import collector
 from sie.cli.messages import end_progress
 from sie.cli.options import (
@@ -61,6 +63,15 @@ def _check_confidence(least: float | None) -> None:
         raise SieError(f"--min-confidence is {least:g}. Give a number from 0 to 1, as 0.8.")
 
 
+def _make_way(inputs: list[Path], output: str) -> None:
+    """Takes the progress bar off a terminal that has other uses."""
+    if STANDARD in inputs and sys.stdin.isatty():
+        log.info("Type the text to tag, and end it with Ctrl-D.")
+        end_progress()
+    if output == "-" and sys.stdout.isatty():
+        end_progress()
+
+
 def tag(
     model: ModelFile,
     inputs: Annotated[
@@ -106,11 +117,7 @@ def tag(
     threads = running.threads or tagging.usual_threads()
     loaded = running.load(model)
     batches = collector.resuming(formats.stream(inputs, **vars(reading), **vars(table)))
-    if STANDARD in inputs and sys.stdin.isatty():
-        log.info("Type the text to tag, and end it with Ctrl-D.")
-        end_progress()
-    if output == "-" and sys.stdout.isatty():
-        end_progress()
+    _make_way(inputs, output)
     with formats.writer(output, to, rows=rows, overwrite=overwrite) as writer:
         if most_uncertain:
             from sie import uncertainty
@@ -127,3 +134,47 @@ def tag(
             min_confidence=min_confidence,
             keep_tokens=formats.needs_tokens(output, to),
         )
+
+
+def redact(
+    model: ModelFile,
+    inputs: Annotated[
+        list[Path] | None, argument("INPUT", "Text files, tables or folders [standard input].")
+    ] = None,
+    output: Annotated[
+        str, option("OUTPUT", "The file or folder to write [standard output].", "-o", "--output")
+    ] = "-",
+    pseudonyms: Annotated[
+        bool, Option("--pseudonyms", help="Give each name of a document a stand-in, as PERSON_3.")
+    ] = False,
+    min_confidence: Annotated[
+        float | None, option("P", "Hide what is this likely to be an entity, from 0 to 1 [0.02].")
+    ] = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace files that sie did not write, but no input.")
+    ] = False,
+    *,
+    running: Running,
+    table: Columns,
+    reading: Reading,
+) -> None:
+    """Write text and tables back with labels in place of their entities."""
+    _check_confidence(min_confidence)
+    inputs = inputs or [STANDARD]
+    check_output(Path(output), [model, *inputs, *running.files()], folder_allowed=True)
+    from sie.redaction import redact_files
+
+    loaded = running.load(model)
+    _make_way(inputs, output)
+    collector.resume()
+    redact_files(
+        loaded,
+        inputs,
+        output,
+        pseudonyms=pseudonyms,
+        min_confidence=min_confidence,
+        threads=running.threads,
+        overwrite=overwrite,
+        **vars(reading),
+        **vars(table),
+    )

@@ -237,7 +237,8 @@ def _format_of(source: Source, format: str | None) -> str | None:
     if format is not None:
         return format
     if source.in_folder and source.suffix in _PICTURES:
-        source.warn("Skipped: it is a picture.")
+        if not source.private:  # Its name may be someone's.
+            source.warn("Skipped: it is a picture.")
         return None
     if not source.to_tag and source.suffix == ".txt" and partner(source.path):
         return "brat"

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,8 +17,7 @@ PathLike = str | os.PathLike[str]
 def writing(path: PathLike) -> Iterator[BinaryIO]:
     """Yields a file that replaces `path` only once the block has finished."""
     # A device or pipe cannot be replaced, and nor may the file that /dev/stdout leads to.
-    is_descriptor = str(Path(path).absolute()).startswith(("/dev/std", "/dev/fd/", "/proc/"))
-    if is_descriptor or (Path(path).exists() and not Path(path).is_file()):
+    if is_descriptor(path) or (Path(path).exists() and not Path(path).is_file()):
         with Path(path).open("ab") as file:
             yield file
         return
@@ -49,6 +49,19 @@ def read_utf8(path: PathLike, remedy: str) -> str:
         line = data.count(b"\n", 0, wrong) + 1
         raise SieError(f"{path}:{line}: is not UTF-8 text. {remedy}")
     return text
+
+
+def is_descriptor(path: PathLike) -> bool:
+    return str(Path(path).absolute()).startswith(("/dev/std", "/dev/fd/", "/proc/"))
+
+
+def identity(path: Path, descriptor: int) -> tuple[int, int] | None:
+    """What a regular file shares with every link to it. "-" stands for the `descriptor`."""
+    try:
+        status = os.fstat(descriptor) if str(path) == "-" else path.stat()
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
 def write_text(path: PathLike, text: str) -> None:

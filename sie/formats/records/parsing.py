@@ -53,7 +53,7 @@ def _whole(source: Source) -> Any:
     if source.to_tag:
         with suppress(ValueError, RecursionError):
             return cells.loads(text)
-    return _parse(source, text, 1)
+    return parse(source, text, 1)
 
 
 def has_raw_text(records: Records) -> bool:
@@ -147,11 +147,11 @@ def of_lines(source: Source, first: int, block: str) -> Records:
         items = list(map(orjson.loads, lines))
     except orjson.JSONDecodeError:
         numbers = [number for number, line in enumerate(lines, first) if line.strip()]
-        items = [_parse(source, lines[n - first], n) for n in numbers]
+        items = [parse(source, lines[n - first], n) for n in numbers]
     return Records(source, items, numbers, spelt=lambda n: cells.loads(lines[n - first]))
 
 
-def _parse(source: Source, text: str, line: int) -> Any:
+def parse(source: Source, text: str, line: int) -> Any:
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError as error:

@@ -91,9 +91,13 @@ class Table:
 
 def read(source: Source) -> Iterator[Corpus]:
     """Any kind of CSV."""
-    if source.to_tag and not source.head.strip(layout.DELIMITERS + " \r\n"):
+    if source.to_tag and is_blank(source):
         return iter(())
     return _batches(Table(source)) if has_documents(source) else token_table.read(source)
+
+
+def is_blank(source: Source) -> bool:
+    return not source.head.strip(layout.DELIMITERS + " \r\n")
 
 
 def has_documents(source: Source) -> bool:

@@ -148,12 +148,12 @@ def annotation_columns(names: Collection[str], values: Callable[[str], Sequence[
             given = values(name)
             filled = [cell for cell in given if cell not in (None, "", "[]", [])][:_GLANCE]
             may_be_empty = key == "entities" or (is_export and [] in given)
-            if any(map(_lists_spans, filled)) or (may_be_empty and not filled):
+            if any(map(lists_spans, filled)) or (may_be_empty and not filled):
                 found.append(name)
     return found
 
 
-def _lists_spans(cell: Any) -> bool:
+def lists_spans(cell: Any) -> bool:
     if type(cell) is str and cell.lstrip()[:1] == "[":
         cell = value_of(cell.strip())
     if type(cell) is dict:  # `datasets` turns a list of objects into an object of lists.

@@ -54,14 +54,19 @@ class Cascade:
     def find(self, tokens: Tokens, floor: float | None = None) -> TokenSpans:
         if self.effort == "fast":
             return around(self.fast, self.recaser).find(tokens, floor)
+        quick, sent, spans = self.weighed(tokens)
+        found = self.fast.decided(quick, floor)
+        return found if spans is None else gate.joined(found, self.full.decided(spans, floor), sent)
+
+    def weighed(self, tokens: Tokens) -> tuple[Proposals, Array, Proposals | None]:
+        """The fast tagger's spans, which tokens the encoder read, and the spans after that."""
         if recased := self.recaser and self.recaser.recased(tokens):
             tokens = recased.tokens
         quick = self.fast.likely(tokens)
         quick = recased.blended(quick, FINDER_SHARE) if recased else quick
         sent = gate.sent(tokens, quick, gate.ALWAYS if self.effort == "full" else self.threshold)
-        found, at = self.fast.decided(quick, floor), np.flatnonzero(sent)
-        if not len(at):
-            return found
+        if not len(at := np.flatnonzero(sent)):
+            return quick, sent, None
         states, labels = self.head.parted(self.scores(gate.excerpt(tokens, at), self.head))
         reading = self.full.extractor.read(tokens)
         spans = self.full.proposer.proposed(reading, at, states)
@@ -69,8 +74,7 @@ class Cascade:
         # The second pass draws on the whole document: the fast spans stand in for what is unsent.
         sure = quick.take(~gate.touching(quick, sent))
         spans = Proposals.joined([labeller.mixed(spans, opinion, self.mix), sure])
-        spans = self.full.rescored(reading, spans).blended(quick, self.blend)
-        return gate.joined(found, self.full.decided(spans, floor), sent)
+        return quick, sent, self.full.rescored(reading, spans).blended(quick, self.blend)
 
     def scores(self, tokens: Tokens, head: Head) -> Array:
         """A head's scores. Vectors are dropped window by window, so they take little memory."""

@@ -1,0 +1,241 @@
+"""The names that were found in one document: where else they stand, and what replaces them."""
+
+import re
+from bisect import bisect
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from sie.redaction.words import folded, key_of, words
+
+_PERSON = re.compile(r"^per|person|people|name|patient|doctor|customer|client|employee", re.I)
+"""Labels whose names have parts that are names in any letter case."""
+_HYPHENS = re.compile("[-/\N{HYPHEN}-\N{EM DASH}]")
+_WRAPPED = re.compile("[-\N{HYPHEN}\N{NON-BREAKING HYPHEN}\N{SOFT HYPHEN}][ \t\r]*\n[\\s>]*")
+_PREFIX = 40
+"""Letters of a name that are looked up as they come. The rest are only counted."""
+_SPACED_ANYHOW = 6
+"""Letters from which a name may have more spaces than where it was found. "Asa" is not "as a"."""
+_TELLING = 4
+"""Letters from which a name may take an s, and digits from which a number is sought in fields."""
+_SHORTEST_PART, _SHORTEST_SURNAME = 3, 2
+
+
+class Find(NamedTuple):
+    start: int
+    end: int
+    label: str
+    confidence: float
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    new: str
+
+
+class _Name(NamedTuple):
+    """A `confidence` of 0 marks a word that was only part of a find."""
+
+    key: str
+    spelling: str
+    label: str
+    confidence: float
+
+
+class _Place(NamedTuple):
+    start: int
+    end: int
+    label: str
+    name: _Name
+
+
+Permitted = Callable[[str, list[tuple[int, int, str]]], Iterable[bool]]
+"""Says which of a text's labelled spans may be hidden."""
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    parts: list[str] = []
+    at = 0
+    for start, end, new in edits:
+        parts += text[at:start], new
+        at = end
+    return "".join([*parts, text[at:]]) if parts else text
+
+
+class Names:
+    """`finds` may overlap. Other strings that belong to the document share its stand-ins."""
+
+    def __init__(
+        self,
+        text: str,
+        finds: list[Find],
+        pseudonyms: bool = False,
+        permitted: Permitted | None = None,
+    ) -> None:
+        self.text, self._pseudonyms, self._permitted = text, pseudonyms, permitted
+        self._names: dict[str, _Name] = {}
+        self._own: list[Edit] = []
+        if not finds:
+            return
+        self._ordinary: set[str] = set()
+        self._owners: dict[str, set[str]] = {}
+        self._numbers: dict[str, int] = {}
+        self._counts: Counter[str] = Counter()
+        places = self._learn(finds)
+        self._longest = max(map(len, self._names)) + len("s")
+        self._prefixes = {
+            key[:size] for key in self._names for size in range(1, min(len(key), _PREFIX) + 1)
+        }
+        heads = list(_heads(text, places + self._recurrences(text)))
+        for name in {head.name for head in heads}:
+            for part in _parts(name):
+                self._owners.setdefault(part.key, set()).add(name.key)
+        self._own = list(map(self._edit, heads))
+
+    def __bool__(self) -> bool:
+        return bool(self._names)
+
+    def edits(self, text: str) -> list[Edit]:
+        """What to replace in the document's text, or in another of its strings."""
+        if not self._names or text == self.text:
+            return self._own
+        places = self._recurrences(text)
+        places = [p for p in places if len(p.name.key) >= _TELLING or not p.name.key.isdigit()]
+        return list(map(self._edit, _heads(text, places)))
+
+    def hidden(self, text: str) -> str:
+        return edited(text, self.edits(text))
+
+    def _learn(self, finds: list[Find]) -> list[_Place]:
+        """Notes the names and then their parts. A name has the label of its surest find."""
+        spellings = {self.text[find.start : find.end] for find in finds}
+        keys = {spelling: key_of(spelling) or spelling for spelling in spellings}
+        places, seen = [], set()
+        for start, end, label, confidence in sorted(finds, key=lambda find: -find.confidence):
+            spelling = self.text[start:end]
+            name = _Name(keys[spelling], spelling, label, confidence)
+            places.append(_Place(start, end, label, self._names.setdefault(name.key, name)))
+        for start, end, label, name in places:
+            if (found := (self.text[start:end], label)) not in seen:
+                seen.add(found)
+                for part in _parts(_Name(name.key, *found, name.confidence)):
+                    known = self._names.setdefault(part.key, part)
+                    if not known.confidence and _is_person(label) and not _is_person(known.label):
+                        self._names[part.key] = part
+        return places
+
+    def _recurrences(self, text: str) -> list[_Place]:
+        places = [place for place in self._candidates(text) if _is_alike(text, place)]
+        # "Bank" of "Acme Bank" names nothing alone, if the document also speaks of a bank.
+        loose = [p for p in places if not p.name.confidence and not _is_person(p.label)]
+        self._ordinary.update(
+            p.name.key for p in loose if text is self.text and _is_plain_word(text, p.start, p.end)
+        )
+        places = [place for place in places if place.name.key not in self._ordinary]
+        if self._permitted and places:
+            allowed = self._permitted(text, [place[:3] for place in places])
+            return [place for place, is_allowed in zip(places, allowed, strict=True) if is_allowed]
+        return places
+
+    def _candidates(self, text: str) -> Iterator[_Place]:
+        """Runs of words that spell a name, whatever parts them."""
+        names, prefixes = self._names, self._prefixes
+        begun: list[tuple[int, str]] = []
+        for start, end in words(text):
+            word = folded(text[start:end])
+            if not begun and word[: min(len(word) - 1, _PREFIX) or 1] not in prefixes:
+                continue
+            runs = [(first, letters + word) for first, letters in (*begun, (start, ""))]
+            begun = [r for r in runs if r[1][:_PREFIX] in prefixes and len(r[1]) < self._longest]
+            has_s = len(word) > 1 and text[end - 1] in "sS"  # As in "Annas Buch" and "the Smiths".
+            for first, letters in runs:
+                may_take_s = has_s and len(letters) > _TELLING and text[first].isupper()
+                if name := names.get(letters):
+                    yield _Place(first, end, name.label, name)
+                elif may_take_s and (name := names.get(letters[:-1])):
+                    yield _Place(first, end - 1, name.label, name)
+
+    def _edit(self, place: _Place) -> Edit:
+        if not self._pseudonyms:
+            return Edit(place.start, place.end, place.label)
+        name = place.name
+        owners = [self._names[key] for key in self._owners.get(name.key, ())]
+        if len(owners := [owner for owner in owners if owner.label == name.label]) == 1:
+            name = owners[0]  # A surname alone is that person, if only one has it.
+        if name.key not in self._numbers:
+            self._counts[name.label] += 1
+            self._numbers[name.key] = self._counts[name.label]
+        return Edit(place.start, place.end, f"{name.label}_{self._numbers[name.key]}")
+
+
+def _is_person(label: str) -> bool:
+    return bool(_PERSON.search(label))
+
+
+def _is_plain_word(text: str, start: int, end: int) -> bool:
+    """In lower case, and no part of an address such as acme.com or ann@acme."""
+    before, after = text[max(start - 1, 0) : start], text[end : end + 2]
+    is_joined = before.strip(' \n("') or (after[:1].strip() and after[1:].isalnum())
+    return text[start:end].islower() and not is_joined
+
+
+def _parts(name: _Name) -> Iterator[_Name]:
+    """The words of a name that may stand for it alone: not its initials, nor "van" or "of"."""
+    is_person, spelling = _is_person(name.label), _WRAPPED.sub("", name.spelling)
+    whole = spelling.replace(",", " ").split()
+    pieces = [piece for word in whole for piece in _HYPHENS.split(word)]
+    shortest = _SHORTEST_SURNAME if is_person else _SHORTEST_PART
+    for part in dict.fromkeys(whole + pieces):
+        is_marked = part != part.lower() or (is_person and (spelling == spelling.lower()))
+        key = key_of(part) if is_marked or (is_person and part == whole[-1]) else ""
+        if len(key) >= shortest and key != name.key and not key.isdigit():
+            yield _Name(key, part, name.label, 0)
+
+
+def _is_alike(text: str, place: _Place) -> bool:
+    """Short names turn up by chance."""
+    key, spelling = place.name[:2]
+    if len(key) >= _SPACED_ANYHOW:
+        return True
+    found = text[place.start : place.end]
+    if len(key) == 1:
+        return found in spelling
+    return len(_WRAPPED.sub("", found).split()) <= len(spelling.split())
+
+
+def _heads(text: str, places: list[_Place]) -> Iterator[_Place]:
+    """Places that do not overlap, and cover every letter and digit that any of `places` does."""
+    group: list[_Place] = []
+    reach = 0
+    for place in sorted(places, key=lambda place: place.start):
+        if group and place.start >= reach:
+            yield from _shared(text, group, reach)
+            group = []
+        group.append(place)
+        reach = max(reach, place.end)
+    if group:
+        yield from _shared(text, group, reach)
+
+
+def _shared(text: str, group: list[_Place], reach: int) -> Iterator[_Place]:
+    """The long and sure among overlapping places give their names to the whole stretch."""
+
+    def weight(place: _Place) -> tuple[float, int]:
+        return len(place.name.key) * place.name.confidence**0.5, place.end - place.start
+
+    heads: list[_Place] = []
+    whole_names = [place for place in group if place.name.confidence]
+    for place in sorted(whole_names or group, key=weight, reverse=True):
+        at = bisect(heads, place.start, key=lambda head: head.start)
+        if all(
+            h.end <= place.start or place.end <= h.start for h in heads[max(at - 1, 0) : at + 1]
+        ):
+            heads.insert(at, place)
+    start = group[0].start
+    for head, following in pairwise(heads):
+        between = [end for _, end in words(text[head.end : following.start])]
+        yield head._replace(start=start, end=head.end + max(between, default=0))
+        start = following.start
+    yield heads[-1]._replace(start=start, end=reach)
