@@ -68,14 +68,11 @@ def test_a_task_without_text_gets_no_prediction_and_stops_no_other(client):
 
 
 def test_the_lowest_scores_are_the_most_uncertain_documents(client, model_file, demo):
-    from sie.cli import execute
-
-    texts, chosen = sie.read(demo / "test.jsonl").texts(), model_file.with_name("chosen.jsonl")
-    command = ["tag", model_file, demo / "test.jsonl", "--most-uncertain", 3, "-o", chosen]
-    assert execute(list(map(str, command))) == 0
+    texts = sie.read(demo / "test.jsonl").texts()
+    chosen = sie.most_uncertain(sie.load(model_file), texts, 3)
     scores = [own["score"] for own in predict(client, *({"body": text} for text in texts))]
     lowest = sorted(zip(scores, texts, strict=True))[:3]
-    assert {text for _, text in lowest} == set(sie.read(chosen).texts())
+    assert {text for _, text in lowest} == set(chosen.texts())
 
 
 @pytest.mark.parametrize(
