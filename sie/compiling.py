@@ -54,6 +54,7 @@ def compile() -> None:
             )
             _tag(model, folder)
         _tag(model.using(rules={"PLACE": {"names": ["NY"], "never": ["Oslo"]}}), folder)
+        train(rules={label: {"names": names} for label, names in _NAMES.items()}, unlabelled=raw)
         _settle_overlaps(corpus)
         _use_word_vectors(corpus, folder)
         _use_an_encoders_vectors(corpus)

@@ -3,7 +3,7 @@
 import heapq
 import logging
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from hashlib import blake2b
 from typing import NamedTuple, cast
@@ -13,11 +13,12 @@ import numpy as np
 from sie.data import levels
 from sie.data.corpus import Corpus
 from sie.data.examples import Examples
-from sie.data.spans import TokenSpans
+from sie.data.spans import Spans, TokenSpans
 from sie.data.tokens import Tokens
 from sie.engines.joint.nesting import Nested, taken_as_right
 from sie.errors import SieError
 from sie.kernels.arrays import row_of
+from sie.kernels.jit import Array
 from sie.model import Model
 from sie.settings import Settings
 from sie.tagging import tag_stream
@@ -32,6 +33,7 @@ DATA_WEIGHT = 2.0
 SOFT_FLOOR = 0.05
 """The least confidence of a span that is taught."""
 _BASE_DOUBT = 0.003  # mistakes a token: what a model is sure of may still be wrong
+Weigh = Callable[[Spans], Array]
 
 
 class _Passage(NamedTuple):
@@ -97,11 +99,14 @@ def _with_inner(both: Examples, annotated: int, pupil: Model, teacher: Model) ->
     return both._replace(spans=spans, inner=inner)
 
 
-def chosen_passages(pupil: Model, text: Iterable[Corpus], settings: Settings) -> list[str]:
+def chosen_passages(
+    pupil: Model, text: Iterable[Corpus], settings: Settings, weigh: Weigh = mistakes_of
+) -> list[str]:
     """A sample in flat memory: each passage once, and the likelier the more the pupil doubts it.
 
     Taking only the most doubtful would fill the budget with tables and other noise. The sampling is
     that of Efraimidis and Spirakis (2006), with each passage's random number drawn from its text.
+    `weigh` can make something other than doubt count.
     """
     kept: list[_Passage] = []
     texts: set[str] = set()
@@ -122,7 +127,7 @@ def chosen_passages(pupil: Model, text: Iterable[Corpus], settings: Settings) ->
                 size, least = size - dropped.size, dropped.worth
 
     def weighed(tagged: Corpus) -> list[tuple[str, int, float]]:
-        return _passages(tagged, min(PASSAGE, settings.budget // 2 + 1))
+        return _passages(tagged, min(PASSAGE, settings.budget // 2 + 1), weigh)
 
     tag_stream(pupil, text, weighed, consider, threads=settings.threads, min_confidence=FLOOR)
     if not kept:
@@ -133,7 +138,7 @@ def chosen_passages(pupil: Model, text: Iterable[Corpus], settings: Settings) ->
     return [passage.text for passage in sorted(kept, key=lambda passage: passage.place)]
 
 
-def _passages(tagged: Corpus, size: int) -> list[tuple[str, int, float]]:
+def _passages(tagged: Corpus, size: int, weigh: Weigh) -> list[tuple[str, int, float]]:
     """Each passage's text, its tokens, and the mistakes a token that are expected in it."""
     tokens = tagged.tokenised
     starts, documents = tokens.sentences[:-1], tokens.sentences[tokens.documents]
@@ -142,7 +147,7 @@ def _passages(tagged: Corpus, size: int) -> list[tuple[str, int, float]]:
     bins = home + (starts - home) // size
     edges = np.append(starts[np.unique(bins, return_index=True)[1]], len(tokens))
     first, last = tagged.token_start[edges[:-1]], tagged.token_end[edges[1:] - 1]
-    mistakes = np.bincount(row_of(first, tagged.spans.start), mistakes_of(tagged.spans), len(first))
+    mistakes = np.bincount(row_of(first, tagged.spans.start), weigh(tagged.spans), len(first))
     texts = [tagged.text[a:b] for a, b in zip(first.tolist(), last.tolist(), strict=True)]
     sizes = np.diff(edges)
     return list(zip(texts, sizes.tolist(), (mistakes / sizes).tolist(), strict=True))

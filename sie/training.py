@@ -12,9 +12,11 @@ from sie import __version__
 from sie.data import levels, unknown
 from sie.data.corpus import Corpus
 from sie.data.examples import Examples
+from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.engines import Engine, engine_module
 from sie.errors import SieError
+from sie.features.list_evidence import with_useful_lists
 from sie.formats import read_pos
 from sie.formats.unlabelled import Text, text_batches
 from sie.gathering import Data, gather
@@ -27,6 +29,7 @@ from sie.text.seen import Seen
 from sie.text.tokeniser import Tokeniser
 
 if TYPE_CHECKING:
+    from sie.rules import Rules
     from sie.rules.reading import Source
     from sie.text.pos import PosTagger
 
@@ -66,9 +69,11 @@ def train(
 
     `gazetteer` and `triggers` map a label to a file of names, or to the names themselves. `encoder`
     names a pretrained transformer. A `teacher` labels up to `budget` tokens of the `unlabelled`
-    text, to learn from as well. `encodings` are the workflow's shards of the encoder's vectors.
-    `missing` is what a row without entities, or a file without a label, stands for. `options` are
-    the engine's own settings. The same arguments give the same model at any number of `threads`.
+    text, to learn from as well. `rules` are stored, and always apply; without a teacher they label
+    the text, and then `data` may be left out. `encodings` are the workflow's shards of the
+    encoder's vectors. `missing` is what a row without entities, or a file without a label, stands
+    for. `options` are the engine's own settings. The same arguments give the same model at any
+    number of `threads`.
     """
     settings = Settings(
         engine,
@@ -100,13 +105,16 @@ def train(
     if dev is not None and not settings.takes("dev"):
         log.warning(f"The {engine} engine makes no use of dev, so that data is ignored.")
         dev = None
-    lesson, certain = _lesson(teacher, unlabelled, budget, settings), None
-    if rules is not None:
-        from sie.rules import Rules
-
-        certain = Rules.of(rules)
+    certain = None if rules is None else _rules(rules)
+    text = _text(unlabelled, budget, teacher is not None, certain is not None, settings)
+    if teacher is not None and not isinstance(teacher, Model):
+        teacher = load(path_of(teacher, "teacher"))
     if data is None:
-        raise SieError("There is nothing to learn from. Give annotated data, or rules.")
+        if certain is None or teacher is not None:
+            raise SieError(
+                "There is nothing to learn from. Give annotated data, or rules and no teacher."
+            )
+        return _from_rules(certain, text, settings)
 
     prepared = Prepared.of(
         gather(data, missing=missing), settings.takes("unknown"), settings.takes("nesting")
@@ -116,9 +124,12 @@ def train(
             pos_corpus = read_pos(path_of(pos_corpus, "pos_corpus"))
         prepared = prepared.with_pos(pos_corpus, settings.seed, settings.threads)
     tuning = None if dev is None else prepared.held_out(gather(dev, "dev", missing, gold=True))
+    settings = with_useful_lists(settings, prepared.examples)
     learnt = engine_module(engine).train(prepared.examples, settings, tuning)
-    if lesson:
-        return prepared.student(learnt, *lesson, settings).using(rules=certain)
+    if text and teacher:
+        return prepared.student(learnt, teacher, text, settings).using(rules=certain)
+    if text and certain:
+        return prepared.with_matches(learnt, certain, text, settings)
     if settings.takes("encoder") and not settings.encoder and len(prepared.examples.spans) < FEW:
         log.info(
             "With so little data, --encoder FacebookAI/roberta-base (or xlm-roberta-base, for "
@@ -127,18 +138,62 @@ def train(
     return prepared.model(learnt, settings).using(rules=certain)
 
 
-def _lesson(
-    teacher: Model | PathLike | None, text: Text | None, budget: int | None, settings: Settings
-) -> tuple[Model, Iterable[Corpus]] | None:
-    """The teacher and its text, checked before any long work."""
-    if teacher is None and text is None and budget is None:
+def _rules(source: "Source") -> "Rules":
+    from sie.rules import Rules
+
+    return Rules.of(source)
+
+
+def _text(
+    text: Text | None, budget: int | None, has_teacher: bool, has_rules: bool, settings: Settings
+) -> Iterable[Corpus] | None:
+    """The unlabelled text, checked before any long work."""
+    if text is None and budget is None and not has_teacher:
         return None
-    if teacher is None or text is None:
-        raise SieError("Teaching needs both a teacher and unlabelled text. Give the two, or none.")
-    if settings.encoder:
+    if text is None or not (has_teacher or has_rules):
+        raise SieError(
+            "Teaching needs both a teacher and unlabelled text. Give the two, or none. "
+            "Rules can stand in for the teacher."
+        )
+    if has_teacher and settings.encoder:
         raise SieError("A teacher's student is a fast model, with no encoder. Give one of the two.")
-    batches = text_batches(text)
-    return teacher if isinstance(teacher, Model) else load(path_of(teacher, "teacher")), batches
+    if not settings.takes("teacher"):
+        raise SieError(
+            f"The {settings.engine} engine cannot learn from unlabelled text. Use joint."
+        )
+    return text_batches(text)
+
+
+def _only_rules(rules: "Rules") -> Model:
+    from sie.engines.baseline import blank
+
+    if not rules.labels:
+        raise SieError("The rules have no names or regex, so a model of them would find nothing.")
+    nothing = Examples(Tokens.from_lists([]), TokenSpans.of())
+    prepared = Prepared(nothing, Tokeniser(), Seen.of(Corpus.from_texts([])))
+    return replace(prepared.model(blank(), Settings("baseline")), rules=rules)
+
+
+def _from_rules(rules: "Rules", text: Iterable[Corpus] | None, settings: Settings) -> Model:
+    """A model without annotations."""
+    matcher = _only_rules(rules)
+    if text is None:
+        if settings.encoder or settings.vectors or settings.gazetteers or settings.options:
+            raise SieError(
+                "Rules alone train nothing. Add unlabelled text, or drop the other options."
+            )
+        return matcher
+    from sie.weak import supervision
+
+    corpus = supervision.sample(matcher, rules, text, settings)
+    supervision.check_matches(corpus, rules)
+    prepared = Prepared.of(corpus)
+    prepared.seen = prepared.seen._replace(documents=prepared.seen.documents[:0])  # none annotated
+    spans = supervision.guessed(prepared.examples, rules, replace(settings, gazetteers={}))
+    prepared.examples = Examples(prepared.examples.tokens, spans)
+    settings = with_useful_lists(settings, prepared.examples)
+    learnt = engine_module(settings.engine).train(prepared.examples, settings, None)
+    return prepared.model(learnt, settings).using(rules=rules)
 
 
 @dataclass(eq=False)
@@ -196,6 +251,24 @@ class Prepared:
             filled(self.examples, settings), self.model(pupil, settings), teacher, text, settings
         )
         check_learnable(examples)
+        return self._taught(examples, settings)
+
+    def with_matches(
+        self, pupil: Engine, rules: "Rules", text: Iterable[Corpus], settings: Settings
+    ) -> Model:
+        """As `student`, with rules for a teacher. The text is used only if it promises to help."""
+        from sie.weak import supervision
+
+        model, examples = self.model(pupil, settings), None
+        corpus = supervision.sample(_only_rules(rules), rules, text, settings)
+        if len(corpus.spans):
+            matches = examples_of(corpus, self.tokeniser)
+            examples = supervision.with_text(self.examples, matches, pupil, rules, settings)
+        if examples is None:
+            log.info("The annotations teach more than the rules' matches, so the text is not used.")
+        return (self._taught(examples, settings) if examples else model).using(rules=rules)
+
+    def _taught(self, examples: Examples, settings: Settings) -> Model:
         model = self.model(engine_module(settings.engine).train(examples, settings, None), settings)
         model.about["data"]["taught_tokens"] = len(examples.tokens) - len(self.examples.tokens)
         model.seen = self.seen.with_names(Corpus.from_tokens(examples.tokens, examples.spans))

@@ -65,6 +65,7 @@ properties:
         triggers: *lists
         vectors: *text
         encoder: *text
+        rules: *text
         teacher: *text
         unlabelled: *paths
         budget: {type: integer, minimum: 1}
@@ -94,4 +95,5 @@ properties:
         encoding: *text
         text_column: *text
         id_column: *text
+        rules: *text
   shard_mb: {type: number, exclusiveMinimum: 0}

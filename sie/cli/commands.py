@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from sie.cli.options import (
-    Data,
     Json,
     Reading,
     To,
@@ -23,25 +22,33 @@ log = logging.getLogger(__name__)
 
 
 def train(
-    data: Data,
+    data: Annotated[
+        list[Path] | None,
+        argument(
+            "[DATA]...", "Annotated files or folders. Of a repeated document, the later counts."
+        ),
+    ] = None,
+    *,
     output: Annotated[Path, option("MODEL", "The model file to write.", "-o", "--output")],
     training: Training,
     reading: Reading,
 ) -> None:
-    """Learn a model from annotated text."""
+    """Learn a model from annotated text, or from rules and plain text."""
     if output == STANDARD:
         raise SieError("A model needs a file. Name one, as in -o model.sie.")
-    check_output(output, [*data, *training.files()])
+    check_output(output, [*(data or ()), *training.files()])
     import sie
 
     keywords = training.keywords(reading)
-    model = sie.train([reading.read(path) for path in data], **keywords)
+    model = sie.train([reading.read(path) for path in data] if data else None, **keywords)
     model.save(output)
     seen = model.about["data"]
-    log.info(
-        f"Wrote {output}: learnt {', '.join(model.labels)} "
-        f"from {sum(seen['entities'].values()):,} entities in {seen['tokens']:,} tokens."
-    )
+    said = [f"stored rules for {', '.join(model.rules.counts())}"] if model.rules else []
+    if seen["tokens"]:
+        count = f"{sum(seen['entities'].values()):,}{'' if data else ' matched or guessed'}"
+        source = f"{count} entities in {seen['tokens']:,} tokens"
+        said.insert(0, f"learnt {', '.join(model.engine.labels)} from {source}")
+    log.info(f"Wrote {output}: {'; '.join(said)}.")
 
 
 def convert(

@@ -106,10 +106,11 @@ class Training:
         Path | None, option("MODEL", "A model that labels --unlabelled, to learn from that too.")
     ] = None
     unlabelled: Annotated[
-        list[Path] | None, option("TEXT", "Plain text for the teacher. Can be repeated.")
+        list[Path] | None,
+        option("TEXT", "Plain text for the teacher or the rules. Can be repeated."),
     ] = None
     budget: Annotated[
-        int | None, option("TOKENS", f"The most that the teacher labels [{BUDGET}].", min=1)
+        int | None, option("TOKENS", f"The most of that text to learn from [{BUDGET}].", min=1)
     ] = None
     missing: Missing = "auto"
     options: Annotated[

@@ -69,6 +69,11 @@ def train(data: Examples, settings: Settings, dev: Examples | None = None) -> Lo
     return engine
 
 
+def blank() -> Lookup:
+    """An engine that finds nothing, for a model that has only rules."""
+    return Lookup((), KeyIndex(), np.empty(0, np.int32), np.empty(0, np.float32))
+
+
 def restore(state: store.State) -> Lookup:
     store.expect(state, labels=list[str])
     labels = tuple(state["labels"])

@@ -5,20 +5,24 @@ from typing import Any
 from sie.data.corpus import Corpus
 from sie.engines import adaboost
 from sie.engines.adaboost.learning import learn
+from sie.features.list_evidence import with_useful_lists
 from sie.settings import Settings
 from sie.support import store
 from sie.support.files import write_text
 from sie.support.tsv import to_tsv
 from sie.training import name_lists
 from sie.workflow.job import Job
-from sie.workflow.prepared import load_prepared
+from sie.workflow.prepared import load_examples, load_prepared
 
 
 def settings_of(job: Job) -> Settings:
     """From the keywords of `sie.train`."""
     given = {key: value for key, value in job.settings["keywords"].items() if value is not None}
     gazetteers, triggers = (name_lists(given.pop(k, None), k) for k in ("gazetteer", "triggers"))
-    return Settings(**given, threads=job.threads, gazetteers=gazetteers, triggers=triggers)
+    settings = Settings(**given, threads=job.threads, gazetteers=gazetteers, triggers=triggers)
+    return (
+        with_useful_lists(settings, load_examples(job.input.examples)) if gazetteers else settings
+    )
 
 
 def train_stage(job: Job, stage: str) -> None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from sie.errors import SieError
 from sie.features.pretrained import revision
+from sie.rules.reading import files_of
 from sie.settings import TAKES
 from sie.workflow import HOME, catalogue
 from sie.workflow.config import Config, checked, unknown
@@ -46,7 +47,8 @@ class Plan:
         for target in targets:
             if match := re.fullmatch(rf"results/({CORPUS})/([^/]+)/(.+)", target):
                 corpus, system, file = match.groups()
-                self.source(corpus, "train")
+                if not self.has_only_rules(corpus):
+                    self.source(corpus, "train")
                 if file in ("scores.tsv", "scores.json", "model.sie", "predictions.conll"):
                     self.training(corpus, system)
         return targets
@@ -138,7 +140,7 @@ class Plan:
         vectors = entry.get("vectors", self.config["vectors"]) if "vectors" in takes else None
         encoder = self.encoder(corpus) if "encoder" in takes else None
         teaching = self.teaching(corpus) if "teacher" in takes else {}
-        files += [teaching["teacher"], *teaching["unlabelled"]] if teaching else []
+        files += filter(None, [teaching.get("teacher"), *teaching.get("unlabelled", ())])
         keywords = {
             "engine": named.engine,
             "seed": self.config["seed"],
@@ -159,21 +161,38 @@ class Plan:
             "pretrained": [pretrained_version(name) for name in (vectors, encoder) if name],
         }
 
+    def rules(self, name: str, section: str = "corpora") -> dict[str, Any]:
+        """The entry's rules file, and a digest of it with the lists that it names."""
+        entry = self.entry(name, section)
+        path = located(entry["rules"], entry) if entry.get("rules") else None
+        return {"rules": path, "rules_content": path and _rules_content(path)}
+
+    def has_only_rules(self, corpus: str) -> bool:
+        """Whether rules stand in for the training data."""
+        return bool(self.entry(corpus).get("rules")) and not self.files(corpus, "train")
+
+    def model(self, corpus: str, system: str) -> dict[str, Any]:
+        """The settings of the job that writes a model. No earlier stage depends on the rules."""
+        return self.training(corpus, system) | self.rules(corpus)
+
     def encoder(self, corpus: str) -> str | None:
         """A student is a fast model, so the encoder that the config gives all corpora skips it."""
         entry = self.entry(corpus)
         return entry.get("encoder", None if entry.get("teacher") else self.config["encoder"])
 
     def teaching(self, corpus: str) -> dict[str, Any]:
-        """The keywords of `sie.train` for a student, or none."""
+        """The keywords of `sie.train` for learning from plain text, or none."""
         entry = self.entry(corpus)
         teacher, text = entry.get("teacher"), listed(entry.get("unlabelled") or [])
         if not teacher and not text:
             return {}
-        if not teacher or not text:
-            raise SieError(f"config: corpora: {corpus}: needs both `teacher` and `unlabelled`.")
+        if not text or not (teacher or entry.get("rules")):
+            raise SieError(
+                f"config: corpora: {corpus}: needs both `teacher` and `unlabelled`. "
+                "`rules` can stand in for the teacher."
+            )
         return {
-            "teacher": teacher if is_made(teacher) else located(teacher),
+            "teacher": teacher if not teacher or is_made(teacher) else located(teacher),
             "unlabelled": [located(path) for path in text],
             "budget": entry.get("budget"),
         }
@@ -216,6 +235,11 @@ def own_content(files: list[str]) -> str:
 
 
 _content = cache(content_digest)
+
+
+@cache
+def _rules_content(path: str) -> str:
+    return own_content(list(map(str, files_of(path))))
 
 
 @cache

@@ -84,7 +84,7 @@ rule assemble_adaboost:
     resources:
         **needs(),
     params:
-        **job("assemble_adaboost", lambda w: plan.training(w.corpus, w.system)),
+        **job("assemble_adaboost", lambda w: plan.model(w.corpus, w.system)),
     shell:
         RUN
 

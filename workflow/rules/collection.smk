@@ -31,6 +31,11 @@ def collection_model(wildcards):
     return [str(Path(path)) if is_made(path) else located(path)]
 
 
+def shard_settings(wildcards):
+    model = own_content(collection_model(wildcards))
+    return {"model": model, "effort": config["effort"], **plan.rules(wildcards.name, "collections")}
+
+
 def tagged_shards(wildcards):
     order = checkpoints.split_collection.get(**wildcards).output.order
     shards = dict.fromkeys(run[0] for run in json.loads(Path(order).read_bytes()))
@@ -71,10 +76,7 @@ rule tag_shard:
     resources:
         **needs(mb_per_mb=10),
     params:
-        **job(
-            "tag_shard",
-            lambda w: {"model": own_content(collection_model(w)), "effort": config["effort"]},
-        ),
+        **job("tag_shard", shard_settings),
     shell:
         RUN
 

@@ -6,10 +6,13 @@ def filter_rates(wildcards):
     return {"rates": rates} if System.named(wildcards.system).engine == "svm" else {}
 
 
-def other_data(wildcards):
-    """What the engine takes besides its training data."""
+def training_data(wildcards):
+    """The annotations, and what else the engine takes."""
     takes = TAKES[wildcards.system]
+    if plan.has_only_rules(wildcards.corpus):
+        return {"records": own([])}
     return {
+        "corpus": rules.convert_training.output.corpus.format(**wildcards),
         **(dev_split(wildcards) if "dev" in takes else {}),
         **(pos_inputs(wildcards) if "pos" in takes else {}),
         **encodings(wildcards),
@@ -29,13 +32,12 @@ def effort(wildcards):
 
 def training_settings(wildcards):
     without_pos = "pos" in TAKES[wildcards.system] and plan.without_pos(wildcards.corpus)
-    return {**plan.training(wildcards.corpus, wildcards.system), "without_pos": without_pos}
+    return {**plan.model(wildcards.corpus, wildcards.system), "without_pos": without_pos}
 
 
 rule train:
     input:
-        unpack(other_data),
-        corpus=rules.convert_training.output.corpus,
+        unpack(training_data),
     output:
         model=f"{SYSTEM}/model.sie",
     log:

@@ -71,6 +71,6 @@ rule assemble_svm:
     resources:
         **needs(mb_per_mb=4),
     params:
-        **job("assemble_svm", lambda w: plan.training(w.corpus, w.system)),
+        **job("assemble_svm", lambda w: plan.model(w.corpus, w.system)),
     shell:
         RUN

@@ -16,4 +16,6 @@ def main(job: Job) -> None:
             "gazetteer": gazetteer and gazetteer.state(),
         }
     )
-    load_prepared(job.input.examples).model(engine, settings).save(job.output.model)
+    load_prepared(job.input.examples).model(engine, settings).using(
+        rules=job.settings["rules"]
+    ).save(job.output.model)

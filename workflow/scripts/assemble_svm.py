@@ -18,4 +18,4 @@ def main(job: Job) -> None:
     weights = [LabelWeights.load(path) for path in job.input.weights]
     margin = Options(**settings.options).margin
     engine = assemble(prepared.examples.spans, lists, instances, weights, margin)
-    prepared.model(engine, settings).save(job.output.model)
+    prepared.model(engine, settings).using(rules=job.settings["rules"]).save(job.output.model)

@@ -8,7 +8,7 @@ from sie.workflow.job import Job
 
 
 def main(job: Job) -> None:
-    model = load(job.input.model[0]).using(job.settings["effort"])
+    model = load(job.input.model[0]).using(job.settings["effort"], rules=job.settings["rules"])
     batches = shards.batches(job.input.shard)
     with formats.writer(job.output.tagged) as writer:
         tag_stream(

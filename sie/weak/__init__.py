@@ -1,0 +1,1 @@
+"""Weak supervision: makes examples of plain text, from what rules match in it."""
