@@ -8,6 +8,7 @@ import numpy as np
 from sie.data import unknown
 from sie.data.corpus import Corpus
 from sie.formats.common.strings import Strings, listed, numbers, rows, slices
+from sie.kernels.characters import code_points
 from sie.kernels.jit import Array
 
 Changes = Counter[str]
@@ -19,7 +20,8 @@ class Fields:
         self.corpus = corpus
         self.runs = corpus.span_offsets()
         self.ids = listed(corpus.ids)
-        self.texts = slices(self.corpus.text, corpus.offsets[:-1], corpus.offsets[1:] - 1)
+        self._chars = code_points(corpus.text)
+        self.texts = slices(self._chars, corpus.offsets[:-1], corpus.offsets[1:] - 1)
         self.labels = listed(corpus.spans.labels).take(corpus.spans.label)
 
     def per_span(self, per_document: Array) -> Array:
@@ -33,7 +35,7 @@ class Fields:
 
     @cached_property
     def quotes(self) -> Strings:
-        return slices(self.corpus.text, self.corpus.spans.start, self.corpus.spans.end)
+        return slices(self._chars, self.corpus.spans.start, self.corpus.spans.end)
 
     def span(self) -> tuple[Strings | bytes, ...]:
         """The keys that most formats give a span, without the braces."""

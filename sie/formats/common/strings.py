@@ -1,25 +1,20 @@
 """Builds output from columns of UTF-8 strings, with no Python object for a row."""
 
-import re
 from collections.abc import Sequence
 from functools import reduce
-from json import dumps
 from typing import NamedTuple
 
 import numpy as np
 import orjson
 
 from sie.data.vocabulary import Column
+from sie.formats.common import utf8
 from sie.kernels.arrays import offsets_of
+from sie.kernels.characters import code_points
 from sie.kernels.jit import Array, kernel
 
-_OTHER_LINE_ENDS = "\x85\u2028\u2029"
-"""JSON allows these in a string, but some readers of JSONL would cut the line there."""
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _BLOCK = 8192
 """Rows that are filled together, so that they stay in the processor's cache from part to part."""
-_CONTINUATION_BITS = 0b10
-"""How every byte of a UTF-8 character begins, but its first."""
 
 
 class Strings(NamedTuple):
@@ -42,56 +37,32 @@ class Strings(NamedTuple):
         return self.data.tobytes()
 
 
-def slices(text: str, start: Array, end: Array) -> Strings:
-    """The strings `text[start:end]`, escaped to stand between JSON's quotes."""
-    return listed([text[a:b] for a, b in zip(start.tolist(), end.tolist(), strict=True)])
+def slices(chars: Array, start: Array, end: Array, json: bool = True) -> Strings:
+    """The code points `chars[start:end]`. With `json`, they are escaped to stand between quotes."""
+    room = np.empty(utf8.MOST_BYTES * int((end - start).sum()), np.uint8)  # Mostly never touched.
+    offsets = np.zeros(len(start) + 1, np.int64)
+    edges = (np.ascontiguousarray(edge, np.int64) for edge in (start, end))
+    utf8.encode(room, offsets, chars, *edges, utf8.ESCAPES if json else utf8.NO_ESCAPES)
+    return Strings(room[: offsets[-1]], offsets[:-1], offsets[1:])
 
 
 def listed(strings: Sequence[str], json: bool = True) -> Strings:
-    """With `json`, the strings are escaped to stand between quotes."""
-    return _escaped(list(strings)) if json else _plain(strings)
+    offsets = offsets_of(np.fromiter(map(len, strings), np.int64, len(strings)))
+    return slices(code_points("".join(strings)), offsets[:-1], offsets[1:], json)
 
 
 def column(values: Column, json: bool = True) -> Strings:
     return listed(values.vocabulary.strings, json).take(values.ids)
 
 
-def _escaped(strings: list[str]) -> Strings:
-    # Indented, the array has a string a line, and no string holds a line break.
-    try:
-        json = orjson.dumps(strings, option=orjson.OPT_INDENT_2)
-    except orjson.JSONEncodeError:  # It refuses half a surrogate pair, which JSON can hold.
-        json = dumps(strings, indent=2, ensure_ascii=False).encode(errors="backslashreplace")
-    data = _array_of(_on_one_line(json))
-    breaks = np.flatnonzero(data == ord("\n"))
-    end = breaks[1:] - len('",')
-    end[-1:] += len(",")
-    return Strings(data, breaks[:-1] + len('\n  "'), end)
-
-
 def dumped(values: Sequence[bytes]) -> Strings:
-    """Pieces of JSON that hold no line break."""
-    data = _array_of(_on_one_line(b"\n".join([b"", *values, b""])))
+    """Pieces of JSON that hold no line feed."""
+    json = b"\n".join([b"", *values, b""])
+    for line_end in () if json.isascii() else utf8.OTHER_LINE_ENDS:
+        json = json.replace(chr(line_end).encode(), b"\\u%04x" % line_end)
+    data = _array_of(json)
     breaks = np.flatnonzero(data == ord("\n"))
     return Strings(data, breaks[:-1] + 1, breaks[1:])
-
-
-def _on_one_line(json: bytes) -> bytes:
-    if not json.isascii():
-        for line_end in _OTHER_LINE_ENDS:
-            json = json.replace(line_end.encode(), b"\\u%04x" % ord(line_end))
-    return json
-
-
-def _plain(strings: Sequence[str]) -> Strings:
-    text = "".join(strings)
-    offsets = offsets_of(np.fromiter(map(len, strings), np.int64, len(strings)))
-    if text.isascii():
-        return Strings(_array_of(text.encode()), offsets[:-1], offsets[1:])
-    data = _array_of(_SURROGATE.sub("\N{REPLACEMENT CHARACTER}", text).encode())
-    character_starts = np.flatnonzero(data >> 6 != _CONTINUATION_BITS)
-    offsets = np.append(character_starts, len(data))[offsets]
-    return Strings(data, offsets[:-1], offsets[1:])
 
 
 def numbers(values: Array, decimals: int = 0) -> Strings:

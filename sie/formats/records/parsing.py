@@ -71,6 +71,9 @@ def from_python(items: Iterable[Any], name: str = "data") -> Corpus:
 
 def corpora(records: Records) -> Iterator[Corpus]:
     """Hands each run of records to the reader of its kind, for exports may have been joined."""
+    if records.source.to_tag and (batch := documents.bare(records)):
+        yield from documents.in_batches(batch)
+        return
     if set(map(type, records.items)) - {dict} or "source" in next(iter(records.items), ()):
         records = _as_objects(records)
     format, start = records.source.format, 0

@@ -75,16 +75,17 @@ def _others(
 
 
 def _cells(values: Sequence[Any], changes: Changes | None = None) -> Strings:
-    texts = list(map(cells.as_text, values))
-    safe = [
-        text if (new := as_text(text)) is text or _NUMBER.fullmatch(text) else new for text in texts
-    ]
-    if changes is not None and safe != texts:
-        changes[_GUARDED] += sum(map(str.__ne__, safe, texts))
-    return listed(list(map(quoted, safe)), json=False)
+    texts = list(values if set(map(type, values)) <= {str} else map(cells.as_text, values))
+    for at in [at for at, text in enumerate(texts) if not text[:1].isalnum()]:
+        if (safe := as_text(text := texts[at])) != text and not _NUMBER.fullmatch(text):
+            texts[at] = safe
+            if changes is not None:
+                changes[_GUARDED] += 1
+    needs_quotes = _NEEDS_QUOTES.search("".join(texts))
+    return listed(list(map(_quoted, texts)) if needs_quotes else texts, json=False)
 
 
-def quoted(cell: str) -> str:
+def _quoted(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
 
 
@@ -126,5 +127,5 @@ class Sink:
             self._changes[_LATE] = max(self._changes[_LATE], int(late))
         csv.field_size_limit(max(csv.field_size_limit(), LONGEST))
         records = csv.DictReader(io.StringIO(piece.data.decode(), newline=""), piece.names)
-        lines = (",".join(quoted(row.get(name, "")) for name in self._names) for row in records)
+        lines = (",".join(_quoted(row.get(name, "")) for name in self._names) for row in records)
         return "".join(f"{line}\r\n" for line in lines).encode()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
+from operator import itemgetter
 from typing import Any
 
 from sie.data.corpus import Corpus
@@ -78,6 +79,28 @@ def texts_of(records: Records, keys: Sequence[str | None]) -> list[str | None]:
             problem = f'This record has no text under "{key}". Put a string there, or null.'
             raise records.source.error(place, problem)
     return [text if type(text) is str else None for text in texts]
+
+
+def bare(records: Records) -> Corpus | None:
+    """Most records have a text and at most an id, both strings, and need no closer look."""
+    source, items = records.source, records.items
+    if source.text_column or source.id_column or set(map(type, items)) != {dict}:
+        return None
+    if (sizes := set(map(len, items))) not in ({1}, {2}):
+        return None
+    try:
+        texts = list(map(itemgetter("text"), items))
+        ids = (
+            list(map(itemgetter("id"), items))
+            if 2 in sizes
+            else source.document_ids(records.numbers)
+        )
+    except KeyError:
+        return None
+    if {*map(type, texts), *map(type, ids)} != {str}:
+        return None
+    source.has_text = True
+    return Corpus.from_texts(texts, ids)
 
 
 def from_json(records: Records) -> Corpus:

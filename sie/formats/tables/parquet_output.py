@@ -11,13 +11,14 @@ from pyarrow import parquet
 
 from sie.data.corpus import Corpus
 from sie.formats.common.fields import Changes
-from sie.formats.common.strings import listed, rows
+from sie.formats.common.strings import listed, rows, slices
 from sie.formats.tables import cells, headings
 from sie.formats.tables.arrow_rows import ArrowRows, array, renamed, strings, taken
 from sie.formats.tables.documents import rows_of
 from sie.formats.tables.headings import OF_DOCUMENTS, OF_ENTITIES
 from sie.formats.tables.spool import Spool
 from sie.kernels.arrays import row_numbers
+from sie.kernels.characters import code_points
 
 _ROW_GROUP = 1 << 24
 """Bytes in memory that make a row group."""
@@ -67,15 +68,15 @@ def _parts(corpus: Corpus, own: Sequence[str]) -> tuple[Any, Any, Any]:
 
 
 def _entities(corpus: Corpus) -> list[Any]:
-    spans, text = corpus.spans, corpus.text
+    spans = corpus.spans
     shift = np.repeat(corpus.offsets[:-1], np.diff(corpus.span_offsets()))
-    quotes = [text[a:b] for a, b in zip(spans.start.tolist(), spans.end.tolist(), strict=True)]
+    quotes = slices(code_points(corpus.text), spans.start, spans.end, json=False)
     confidence = pa.nulls(len(spans), pa.float64())
     if spans.confidence is not None:
         confidence = array(spans.confidence.astype(np.float64).round(4))
     labels = rows(listed(spans.labels, json=False).take(spans.label))
     edges = array(spans.start - shift), array(spans.end - shift)
-    return [*edges, strings(labels), strings(listed(quotes, json=False)), confidence]
+    return [*edges, strings(labels), strings(quotes), confidence]
 
 
 def _column(values: list[Any]) -> Any:
