@@ -2,11 +2,9 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from itertools import islice, pairwise
+from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any
-
-import numpy as np
 
 from sie.data import inputs, schemes
 from sie.data.corpus import Corpus
@@ -15,7 +13,6 @@ from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.engines import Engine, engine_module
 from sie.errors import SieError
-from sie.kernels.jit import Array
 from sie.migrations import migrate
 from sie.settings import EFFORTS
 from sie.support import store
@@ -60,10 +57,6 @@ class Model:
         if self.rules is None:
             return self.engine.labels
         return tuple(dict.fromkeys(self.engine.labels + self.rules.labels))
-
-    @cached_property
-    def _tags(self) -> Array:
-        return np.array(schemes.tag_names(self.labels), object)
 
     @property
     def has_encoder(self) -> bool:
@@ -168,9 +161,7 @@ class Model:
         model, rest = self.using(effort), iter(sentences)
         while batch := list(islice(rest, BATCH_SENTENCES)):
             tokens = Tokens.from_lists(batch, first=len(found))
-            spans = model.find(tokens).without_overlaps()
-            tags = self._tags[schemes.states(spans, len(tokens))].tolist()
-            found += [tags[a:b] for a, b in pairwise(tokens.sentences.tolist())]
+            found += schemes.iob2_lists(model.find(tokens).without_overlaps(), tokens.sentences)
         return found
 
     def annotate(

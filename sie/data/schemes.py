@@ -1,6 +1,8 @@
 """Tagging schemes, which exist only at the edges: tags to token spans, and back."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -71,6 +73,27 @@ def _states(start: Array, end: Array, label: Array, size: int) -> Array:
             place = (LONE if is_first else LAST) if is_last else (FIRST if is_first else INNER)
             found[token] = 1 + PLACES * label[span] + place
     return found
+
+
+def iob2_lists(spans: TokenSpans, sentences: Array) -> list[list[str]]:
+    """A list of tags a sentence. Most are O, so only the others are written one by one."""
+    edges, (firsts, inners) = sentences.tolist(), _iob2_names(spans.labels)
+    tags, sentence = [["O"] * (last - first) for first, last in pairwise(edges)], 0
+    columns = spans.start.tolist(), spans.end.tolist(), spans.label.tolist()
+    for start, end, label in zip(*columns, strict=True):
+        while edges[sentence + 1] <= start:
+            sentence += 1
+        row, at = tags[sentence], start - edges[sentence]
+        row[at] = firsts[label]
+        if end - start > 1:
+            row[at + 1 : at + end - start] = [inners[label]] * (end - start - 1)
+    return tags
+
+
+@lru_cache(maxsize=16)
+def _iob2_names(labels: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    names = tag_names(labels)
+    return names[1 + FIRST :: PLACES], names[1 + INNER :: PLACES]
 
 
 def encode(spans: TokenSpans, sentences: Array, scheme: str = "iob2") -> Array:

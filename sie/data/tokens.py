@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import accumulate, chain
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class Tokens:
         try:
             if not all(map(inputs.is_row_type, set(map(type, sentences)))):
                 raise TypeError("a sentence is not a list")
-            words = Column.from_strings(list(chain.from_iterable(sentences)))
+            lines = "\n".join(map("\n".join, filter(len, sentences)))
         except TypeError:
             inputs.check_strings(
                 sentences,
@@ -51,7 +51,10 @@ class Tokens:
                 "Each token must be a string, the word itself: sie makes its own features.",
             )
             raise
-        return cls(words, offsets_of(list(map(len, sentences))), np.arange(len(sentences) + 1))
+        offsets = np.fromiter(accumulate(map(len, sentences), initial=0), np.int64)
+        if (words := Column.from_lines(lines, offsets.item(-1))) is None:
+            words = Column.from_strings(list(chain.from_iterable(sentences)))
+        return cls(words, offsets, np.arange(len(offsets)))
 
     @classmethod
     def concatenate(cls, parts: Sequence["Tokens"]) -> "Tokens":

@@ -11,12 +11,14 @@ import numpy as np
 from sie.kernels.arrays import join_offsets, offsets_of
 from sie.kernels.characters import code_points, to_text
 from sie.kernels.codes import NEWLINE
-from sie.kernels.hashing import KeyIndex, slice_keys
-from sie.kernels.jit import Array, kernel
+from sie.kernels.hashing import probe, slice_key, slice_keys, slot_of, slots_for
+from sie.kernels.jit import Array, inline, kernel
+from sie.kernels.simd import prefetch
 from sie.support import store
 
 _USUAL_WORDS = 16_000
 """Room for the distinct words of a batch, at first."""
+_AT_ONCE = 128
 
 
 @dataclass(eq=False)
@@ -49,19 +51,21 @@ class Column:
     @classmethod
     def from_slices(cls, chars: Array, start: Array, end: Array) -> "Column":
         """The strings `chars[start[i]:end[i]]`; `start` and `end` are int64."""
-        index = KeyIndex(room=min(len(start), _USUAL_WORDS))
-        ids = index.add(slice_keys(chars, start, end))
-        letters, offsets = _distinct(chars, start, end, ids, len(index))
-        return cls(ids, Vocabulary(letters, offsets, index.keys))
+        ids, *distinct = _sliced(chars, start, end)
+        return cls(ids, Vocabulary(*distinct))
 
     @classmethod
     def from_strings(cls, strings: Sequence[str]) -> "Column":
-        chars = code_points("\n".join(strings))
-        start, end, fits = _lines(chars, len(strings))
-        if not fits:  # Some string holds a line break itself.
-            offsets = offsets_of([len(string) + 1 for string in strings])
-            start, end = offsets[:-1], offsets[1:] - 1
-        return cls.from_slices(chars, start, end)
+        if (column := cls.from_lines("\n".join(strings), len(strings))) is not None:
+            return column
+        offsets = offsets_of(list(map(len, strings)))
+        return cls.from_slices(code_points("".join(strings)), offsets[:-1], offsets[1:])
+
+    @classmethod
+    def from_lines(cls, text: str, count: int) -> "Column | None":
+        """None if the text has more than `count` lines."""
+        ids, chars, offsets, keys = _lined(code_points(text), count)
+        return cls(ids, Vocabulary(chars, offsets, keys)) if len(ids) == count else None
 
     @classmethod
     def concatenate(cls, columns: Sequence["Column"]) -> "Column":
@@ -94,35 +98,53 @@ class Column:
         return cls(ids, Vocabulary(chars, offsets, slice_keys(chars, offsets[:-1], offsets[1:])))
 
 
+@inline
+def _numbered(chars: Array, start: Array, end: Array) -> tuple[Array, Array, Array, Array]:
+    """The slices' ids, and the arrays of their `Vocabulary`."""
+    ids, count = np.empty(len(start), np.int32), 0
+    keys, sources = np.empty(len(start), np.uint64), np.empty(len(start), np.int64)
+    slots = slots_for(min(len(start), _USUAL_WORDS))
+    for first in range(0, len(start), _AT_ONCE):
+        last = min(first + _AT_ONCE, len(start))
+        if 2 * (count + last - first) > len(slots):
+            slots = slots_for(2 * (count + _AT_ONCE))
+            for word in range(count):
+                slots[probe(slots, keys[word])[0]] = slot_of(keys[word], word)
+        # A block's keys wait behind those of the words so far, while their slots are fetched.
+        waiting = count - first
+        for i in range(first, last):
+            keys[waiting + i] = key = slice_key(chars, start[i], end[i])
+            prefetch(slots, key & np.uint64(len(slots) - 1))
+        for i in range(first, last):
+            keys[count], sources[count] = keys[waiting + i], i
+            at, word = probe(slots, keys[count])
+            ids[i] = word + (count + 1) * (word < 0)
+            slots[at] = slot_of(keys[count], ids[i])
+            count += word < 0
+    offsets, distinct_keys = np.zeros(count + 1, np.int64), np.empty(count, np.uint64)
+    for word in range(count):
+        offsets[word + 1] = offsets[word] + end[sources[word]] - start[sources[word]]
+        distinct_keys[word] = keys[word]
+    letters = np.empty(offsets[count], np.uint32)
+    for word in range(count):
+        for j in range(offsets[word + 1] - offsets[word]):
+            letters[offsets[word] + j] = chars[start[sources[word]] + j]
+    return ids, letters, offsets, distinct_keys
+
+
+_sliced = kernel(_numbered)
+
+
 @kernel
-def _lines(chars: Array, count: int) -> tuple[Array, Array, bool]:
-    """The edges of `count` lines, and whether there are no more than that."""
+def _lined(chars: Array, count: int) -> tuple[Array, Array, Array, Array]:
+    """`_numbered` for the `count` lines of a text, or for none if it has more."""
     start, end = np.empty(count + 1, np.int64), np.empty(count + 1, np.int64)
     line = 0
     for i in range(len(chars)):
-        end[line] = i
+        end[np.uint64(line)] = i
         line = min(line + (chars[i] == NEWLINE), count)
-    end[line] = len(chars)
-    start[0] = 0
+    end[line], start[0] = len(chars), 0
     for i in range(count):
         start[i + 1] = end[i] + 1
-    return start[:count], end[:count], line < count
-
-
-@kernel
-def _distinct(
-    chars: Array, start: Array, end: Array, ids: Array, count: int
-) -> tuple[Array, Array]:
-    """The characters and offsets of the first slice with each of `count` ids, which rise from 0."""
-    source, offsets = np.empty(count, np.int64), np.empty(count + 1, np.int64)
-    offsets[0] = seen = 0
-    for i in range(len(ids)):
-        if ids[i] == seen:
-            source[seen] = start[i]
-            offsets[seen + 1] = offsets[seen] + end[i] - start[i]
-            seen += 1
-    distinct = np.empty(offsets[count], np.uint32)
-    for word in range(count):
-        for j in range(offsets[word + 1] - offsets[word]):
-            distinct[offsets[word] + j] = chars[source[word] + j]
-    return distinct, offsets
+    fitting = count * (line < count)
+    return _numbered(chars, start[:fitting], end[:fitting])

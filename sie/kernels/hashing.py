@@ -8,10 +8,12 @@ import zlib
 import numpy as np
 
 from sie.kernels.jit import Array, inline, kernel
-from sie.kernels.simd import prefetch
+from sie.kernels.simd import WORDS, aligned_zeros, first_alike, prefetch
 
 START = np.uint64(0xCBF29CE484222325)
 _AHEAD = 24  # Keys whose slots are on their way to the cache.
+_AT_ONCE = 256
+_BUCKET = np.uint64(WORDS)
 _ID_BITS = np.uint64(28)
 _ID_MASK = np.uint64((1 << 28) - 1)
 
@@ -35,15 +37,20 @@ def mix(key: np.uint64, value: int) -> np.uint64:
     return (x ^ (x >> np.uint64(32))) | np.uint64(1 << 63)
 
 
+@inline
+def slice_key(chars: Array, start: int, end: int) -> np.uint64:
+    state = START
+    for i in range(np.uint64(start), np.uint64(end)):
+        state = absorb(state, chars[i])
+    return mix(state, end - start)
+
+
 @kernel
 def slice_keys(chars: Array, start: Array, end: Array) -> Array:
     """The key of each string `chars[start[i]:end[i]]`."""
     keys = np.empty(len(start), np.uint64)
     for i in range(len(start)):
-        state = START
-        for j in range(np.uint64(start[i]), np.uint64(end[i])):
-            state = absorb(state, chars[j])
-        keys[i] = mix(state, end[i] - start[i])
+        keys[i] = slice_key(chars, start[i], end[i])
     return keys
 
 
@@ -52,32 +59,28 @@ def probe(slots: Array, key: np.uint64) -> tuple[np.uint64, np.int64]:
     """The slot where `key` is or would go, and its number or -1.
 
     A slot packs the key's top 36 bits with its number plus one, so a look-up reads one cache
-    line. The low bits choose the slot; about one new key in 10¹¹ is taken for an old one.
+    line. The low bits choose a bucket of slots, which are compared at once. About one new key in
+    10¹⁰ is taken for an old one.
     """
-    last = np.uint64(len(slots) - 1)
+    last = np.uint64(len(slots)) - _BUCKET
     at = key & last
-    # The first steps take no branch, since no processor could foresee it.
-    at = (at + np.uint64(_holds_another(slots[at], key))) & last
-    at = (at + np.uint64(_holds_another(slots[at], key))) & last
-    while _holds_another(slots[at], key):
-        at = (at + np.uint64(1)) & last
-    return at, np.int64(slots[at] & _ID_MASK) - 1
-
-
-@inline
-def _holds_another(slot: np.uint64, key: np.uint64) -> bool:
-    return min(slot, (slot ^ key) >> _ID_BITS) != 0
+    step = first_alike(slots, at, key, _ID_BITS)
+    while step == _BUCKET:
+        at = (at + _BUCKET) & last
+        step = first_alike(slots, at, key, _ID_BITS)
+    return at + step, np.int64(slots[at + step] & _ID_MASK) - 1
 
 
 @inline
 def find_all(slots: Array, keys: Array, count: int, numbers: Array) -> None:
     """The numbers of the first `count` keys, or -1. No slot matches the key 0."""
     last = np.uint64(len(slots) - 1)
-    for i in range(min(count, _AHEAD)):
-        prefetch(slots, keys[i] & last)
-    for i in range(count):
-        prefetch(slots, keys[np.uint64(min(i + _AHEAD, count - 1))] & last)
-        numbers[i] = probe(slots, keys[i])[1]
+    for first in range(0, count, _AT_ONCE):
+        some = range(np.uint64(first), np.uint64(min(first + _AT_ONCE, count)))
+        for i in some:
+            prefetch(slots, keys[i] & last)
+        for i in some:
+            numbers[i] = probe(slots, keys[i])[1]
 
 
 _find = kernel(find_all)
@@ -86,20 +89,25 @@ _find = kernel(find_all)
 @inline
 def numbered(keys: Array) -> Array:
     """int32 numbers for keys, from 0 in order of first appearance. Equal keys get the same."""
-    size = 2
-    while size < 2 * len(keys):
-        size *= 2
-    slots, numbers, count = np.zeros(size, np.uint64), np.empty(len(keys), np.int32), 0
+    slots, numbers, count = slots_for(len(keys)), np.empty(len(keys), np.int32), 0
     for i in range(len(keys)):
         at, number = probe(slots, keys[i])
         numbers[i] = count if number < 0 else number
-        slots[at] = _slot(keys[i], numbers[i])
+        slots[at] = slot_of(keys[i], numbers[i])
         count += number < 0
     return numbers
 
 
 @inline
-def _slot(key: np.uint64, number: int) -> np.uint64:
+def slots_for(keys: int) -> Array:
+    size = WORDS
+    while size < 2 * keys:
+        size *= 2
+    return np.zeros(size, np.uint64)
+
+
+@inline
+def slot_of(key: np.uint64, number: int) -> np.uint64:
     return (key & ~_ID_MASK) | np.uint64(number + 1)
 
 
@@ -119,7 +127,7 @@ def _add(
                 number = count
                 count += 1
                 known[number] = keys[i]
-                slots[at] = _slot(keys[i], number)
+                slots[at] = slot_of(keys[i], number)
         numbers[i] = number
     return count, len(keys)
 
@@ -135,7 +143,7 @@ class KeyIndex:
 
     def _clear(self, room: int) -> None:
         room = 1 << max(room, 2).bit_length()
-        self.slots = np.zeros(2 * room, np.uint64)
+        self.slots = aligned_zeros(1, 2 * room, np.uint64)[0]
         self._known = np.empty(room, np.uint64)
         self._count = 0
 

@@ -17,9 +17,11 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from sie.kernels.jit import Array
 
 LANES = 8
+WORDS = 4
 intrinsic: Callable[..., Any] = extending.intrinsic  # Callers leave out the first argument.
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _SHORTS = ir.VectorType(ir.IntType(16), LANES)
+_WORDS = ir.VectorType(ir.IntType(64), WORDS)
 _CACHE_LINE = 64
 
 
@@ -70,6 +72,30 @@ def save(typing: Any, array: Any, position: Any, value: Any) -> Any:
 
 
 @intrinsic
+def first_alike(typing: Any, array: Any, position: Any, value: Any, ignored_bits: Any) -> Any:
+    """Which of the WORDS uint64 from `position` on is the first that is 0, or that is `value` but
+    for its lowest bits. WORDS if none is."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        words = builder.load(_address(context, builder, signature, args, _WORDS), align=8)
+        wanted, shift = (_repeated(builder, _WORDS, number) for number in args[2:])
+        difference = builder.lshr(builder.xor(words, wanted), shift)
+        stops = builder.or_(
+            *(builder.icmp_unsigned("==", x, _WORDS(None)) for x in (words, difference))
+        )
+        bits = builder.zext(builder.bitcast(stops, ir.IntType(WORDS)), _WORDS.element)
+        return builder.cttz(builder.or_(bits, bits.type(1 << WORDS)), cgutils.true_bit)
+
+    result = types.uint64(array, position, types.uint64, types.uint64)
+    return (result, build) if array.dtype == types.uint64 else None
+
+
+def _repeated(builder: Any, kind: Any, value: Any) -> Any:
+    first = builder.insert_element(kind(None), value, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, kind.count)(None))
+
+
+@intrinsic
 def prefetch(typing: Any, array: Any, position: Any) -> Any:
     """Starts to bring an element into the cache."""
 
@@ -88,8 +114,7 @@ def spread(typing: Any, number: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         value = context.cast(builder, args[0], signature.args[0], types.float32)
-        first = builder.insert_element(_VECTOR(None), value, cgutils.int32_t(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
+        return _repeated(builder, _VECTOR, value)
 
     return _lanes(number), build
 

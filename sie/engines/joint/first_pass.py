@@ -29,7 +29,7 @@ from sie.engines.joint.templates import (
 )
 from sie.kernels.hashing import find_all
 from sie.kernels.jit import Array, float_kernel, inline
-from sie.kernels.simd import LANES, load, save
+from sie.kernels.simd import LANES, load, prefetch, save
 
 _BLOCK = 32  # words or tokens
 _WINDOW = 2 * SCREEN_REACH + 1
@@ -127,6 +127,10 @@ def proposed(model: FirstPass, reading: Reading, rows: Array, at: Array, extra: 
                 sentence += 1
             places[t, 0], places[t, 1] = sentences[sentence], sentences[sentence + 1]
             place = at[base + t], places[t, 0], places[t, 1]
+            soon = np.int64(ids[at[min(base + t + _BLOCK, len(at) - 1)]])
+            prefetch(reading.table, soon * reading.table.shape[1])
+            prefetch(rows, soon * NEIGHBOURS + SCREEN_OWN)
+            prefetch(own, (own_row[soon] - 1) * width)
             key_ends[t + 1] = templates.add_token_keys(reading, place, keys, key_ends[t])
         find_all(model.slots, keys, key_ends[size], numbers)
         for t in range(size):

@@ -35,14 +35,17 @@ class Dropout(NamedTuple):
 
 @inline
 def exp(scores: Any) -> Any:
-    """Lanes of eˣ, to 1 part in 10⁵: a Taylor series of x / 64, squared six times."""
+    """Lanes of eˣ, to 1 part in 10⁵: a Taylor series of x / 64, to the 64th power."""
     x = lesser(greater(scores, spread(-LIMIT)), spread(LIMIT)) * spread(1 / 64)
-    y = spread(1 / 5040) + x * spread(1 / 40320)
-    for coefficient in (1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
-        y = spread(coefficient) + x * y
-    for _ in range(6):
-        y = y * y
-    return y
+    y = spread(1 / 720) + x * (spread(1 / 5040) + x * spread(1 / 40320))
+    y = spread(1 / 6) + x * (spread(1 / 24) + x * (spread(1 / 120) + x * y))
+    y = spread(1.0) + x * (spread(1.0) + x * (spread(1 / 2) + x * y))
+    return _fourth_power(_fourth_power(_fourth_power(y)))
+
+
+@inline
+def _fourth_power(x: Any) -> Any:
+    return (x * x) * (x * x)
 
 
 @inline
