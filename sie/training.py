@@ -283,7 +283,10 @@ def examples_of(
     spans = levels.nested_spans(corpus) if nested else corpus.token_spans()
     spans = replace(spans, confidence=None)  # What a user keeps is not in doubt.
     if set_aside := len(corpus.spans) - len(spans):
-        log.warning(f"Set aside {set_aside:,} overlapping spans: the longest is kept for training.")
+        log.warning(
+            f"Set aside {set_aside:,} overlapping spans: the longest is kept for training. "
+            "Only the joint engine learns spans inside others, and none learns spans that cross."
+        )
     used = tuple(spans.labels[label] for label in np.unique(spans.label))
     spans, inner = levels.parted(spans.relabelled(used))
     examples = Examples(tokeniser.normalised(corpus.tokenised), spans, inner=inner)
