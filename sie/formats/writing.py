@@ -78,7 +78,7 @@ class Writer:
 
     def render(self, batch: "Corpus") -> Piece:
         changes: Counter[str] = Counter()
-        if not len(batch):
+        if not len(batch) and not (batch.rows and self._sink):  # A table keeps its columns.
             return None, changes
         if self._format in _WITH_TOKENS:
             batch = _with_tokens(batch)

@@ -173,7 +173,7 @@ def test_parquet_keeps_its_types(rows, options, tag, known):
         "kind": pa.array(["a"]).dictionary_encode(),
         "raw": pa.array([b"\xff"]),
     }
-    texts = pa.array([known[0]], pa.large_string())
+    texts = pa.array([f"New: {known[0]}"], pa.large_string())
     parquet.write_table(
         pa.table({"id": pa.array([7], pa.int16()), "text": texts, **others}), "a.parquet"
     )
@@ -185,6 +185,19 @@ def test_parquet_keeps_its_types(rows, options, tag, known):
         '"big":18446744073709551615,"price":1.10,"when":"2020-01-02T00:00:00+00:00",'
         '"kind":"a","raw":"/w=="}\n'
     )
+
+
+@pytest.mark.parametrize(
+    "options", [["--rows=documents"], ["--rows=entities", "--most-uncertain=1"]]
+)
+def test_a_parquet_file_without_rows_gives_one_without_rows(options, tag):
+    schema = pa.schema({"id": pa.int8(), "text": pa.string(), "n": pa.float32()})
+    parquet.write_table(schema.empty_table(), "a.parquet")
+    tag("a.parquet", "-o", "b.parquet", *options)
+    found = parquet.read_table("b.parquet")
+    assert len(found) == 0
+    assert len(options) > 1 or found.select(schema.names).schema == schema
+    assert tag("a.parquet").out == ""
 
 
 def test_a_dataframe_s_index_and_types_come_back_from_parquet(tag, known):

@@ -109,7 +109,7 @@ def _tables(source: Source, parts: Iterable[Any], schema: Any) -> Iterator[Any]:
     import pyarrow as pa
 
     text = headings.text_column(schema.names, source.text_column)
-    held, size = [], 0
+    held, size, is_empty = [], 0, True
     with _whole(source):
         for part in parts:
             weight = part.nbytes
@@ -121,8 +121,8 @@ def _tables(source: Source, parts: Iterable[Any], schema: Any) -> Iterator[Any]:
                 size += weight * len(held[-1]) // len(part)
                 if 4 * size >= 3 * BATCH:
                     yield pa.Table.from_batches(held, schema)
-                    held, size = [], 0
-    if held:
+                    held, size, is_empty = [], 0, False
+    if held or is_empty:
         yield pa.Table.from_batches(held, schema)
 
 

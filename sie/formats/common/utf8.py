@@ -35,9 +35,9 @@ def encode(
     at, is_json = 0, escapes[0] != 0
     for row in range(len(start)):
         for place in range(start[row], end[row]):
-            code = np.int64(chars[np.uint64(place)])
+            code = int(chars[np.uint64(place)])
             if code <= LAST_ASCII:
-                escape = np.int64(escapes[np.uint64(code)])
+                escape = int(escapes[np.uint64(code)])
                 if not escape:
                     out[np.uint64(at)] = code
                     at += 1

@@ -81,7 +81,7 @@ def _entities(corpus: Corpus) -> list[Any]:
 
 def _column(values: list[Any]) -> Any:
     """Of the values' own type or, if no one type holds them all exactly, of text."""
-    if set(map(type, values)) != {str}:
+    if set(map(type, values)) - {str}:
         with suppress(*_MISFITS):
             plain = list(map(cells.as_python, values))
             column = pa.array(plain)
