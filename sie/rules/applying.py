@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ from sie.support import store
 from sie.support.checks import suggestion
 
 log = logging.getLogger(__name__)
+
+_NOTHING = CharSpans.of(confidence=[])
 
 
 class _File(NamedTuple):
@@ -106,7 +109,7 @@ class Rules:
                 counts[label] = {key: own[key] + n for key, n in zip(KEYS, numbers, strict=True)}
         return counts
 
-    @property
+    @cached_property
     def labels(self) -> tuple[str, ...]:
         """Those that the rules can give."""
         return tuple(label for label, own in self.counts().items() if own["names"] or own["regex"])
@@ -133,7 +136,7 @@ class Rules:
             pieces = Pieces.of(corpus.text, edges[:-1], edges[1:])
         parts = [spans for part in self.parts for spans in part.matches(corpus, pieces)]
         if not any(parts):
-            return CharSpans.of(confidence=[])
+            return _NOTHING
         spans = CharSpans.concatenate(parts, [0] * len(parts))
         spans = self.permitted(corpus.text, spans.relabelled(self.labels)).sorted()
         if (spans.start[1:] < spans.end[:-1]).any():
@@ -155,12 +158,14 @@ class Rules:
     def applied(self, corpus: Corpus, nests: bool = False) -> Corpus:
         """A model's spans give way to the rules'. If it `nests`, only those that cross one do."""
         sure, own = self.found(corpus), self.permitted(corpus.text, corpus.spans)
-        if len(sure):
-            clashes = partners(own, sure, same_label=False) >= 0
-            own = own.take(~(clashes & ~_nested(own, sure) if nests else clashes))
-            own = CharSpans.concatenate([sure, own], [0, 0])
-        labels = tuple(dict.fromkeys(corpus.spans.labels + self.labels))
-        return corpus.with_spans(own.relabelled(labels).sorted())
+        # The new labels come last, so the model's keep their numbers.
+        own = replace(own, labels=tuple(dict.fromkeys(own.labels + self.labels)))
+        if not len(sure):
+            return corpus.with_spans(own)
+        clashes = partners(own, sure, same_label=False) >= 0
+        kept = own.take(~(clashes & ~_nested(own, sure) if nests else clashes))
+        both = CharSpans.concatenate([sure, kept], [0, 0])
+        return corpus.with_spans(both.relabelled(own.labels).sorted())
 
     def state(self) -> store.State:
         return {"parts": [part.state() for part in self.parts]}

@@ -12,6 +12,7 @@ from sie.features.name_index import LABEL_BITS, LABEL_MASK, NameIndex, first_ent
 from sie.kernels.arrays import offsets_of
 from sie.kernels.hashing import START, mix
 from sie.kernels.jit import Array, inline, kernel
+from sie.kernels.simd import prefetch
 from sie.rules.pieces import HAS_LOWER, HAS_UPPER, Pieces
 from sie.support import store
 
@@ -24,11 +25,15 @@ _NEED_MASK = (1 << _NEED_BITS) - 1
 MOST_LABELS = int(LABEL_MASK) >> _NEED_BITS
 _BYTE_BITS, _BIT_MASK = np.uint64(3), np.uint64(7)
 _START, _END, _LABEL, _STRETCH = _COLUMNS = (0, 1, 2, 3)
+_AHEAD = 12  # pieces whose bits are on their way to the cache
 _MARGIN = re.compile(r"(?:\W+[sS]\b)?\W*")
 
 
 class Names(NamedTuple):
-    """`beginnings` has a bit for each run of pieces that a longer name begins with."""
+    """`beginnings` has a bit for each run of pieces that is a name or begins one.
+
+    Most words get no further than that.
+    """
 
     table: NameIndex
     beginnings: Array
@@ -40,7 +45,7 @@ class Names(NamedTuple):
         edges = offsets_of(np.fromiter(map(len, names), np.int64, len(names)))
         pieces = Pieces.of("".join(names), edges[:-1], edges[1:])
         label = np.repeat(np.arange(len(lists)), list(map(len, lists)))
-        beginnings = np.zeros(1 << max(len(pieces.key) - len(names), 1).bit_length(), np.uint8)
+        beginnings = np.zeros(1 << (len(pieces.key) // 2).bit_length(), np.uint8)
         return cls(NameIndex.of(_entries(pieces, label, any_case, beginnings)), beginnings)
 
     def __bool__(self) -> bool:
@@ -90,9 +95,8 @@ def _entries(names: Pieces, label: Array, any_case: bool, beginnings: Array) -> 
         for piece in range(first, last):
             key, case = mix(key, names.key[piece]), case | names.case[piece]
             size += names.end[piece] - names.start[piece] if names.case[piece] else 0
-            if piece + 1 < last:
-                byte, bit = _bit(beginnings, key)
-                beginnings[byte] |= bit
+            byte, bit = _bit(beginnings, key)
+            beginnings[byte] |= bit
         need = _ALL_CAPITALS if case == HAS_UPPER and size <= ACRONYM else _A_CAPITAL
         need = need if case & HAS_UPPER and not any_case else _ANY_CASE
         entries[count] = key << LABEL_BITS | np.uint64(label[name] << _NEED_BITS | need)
@@ -112,9 +116,14 @@ def _find(names: Names, text: Pieces, rows: Array) -> int:
         # Where nothing has a capital, the lack of one says nothing.
         least = _A_CAPITAL if capital == last else _ANY_CASE
         for start in range(first, last):
+            ahead = text.key[np.uint64(min(start + _AHEAD, last - 1))]
+            prefetch(names.beginnings, _bit(names.beginnings, mix(START, ahead))[0])
             key, case = START, 0
             for piece in range(np.uint64(start), np.uint64(last)):
                 key, case = mix(key, text.key[piece]), case | text.case[piece]
+                byte, bit = _bit(names.beginnings, key)
+                if not names.beginnings[byte] & bit:
+                    break
                 at = first_entry(names.table, key)
                 while 0 <= at < len(entries) and entries[at] ^ key << LABEL_BITS <= LABEL_MASK:
                     low = np.int64(entries[at] & LABEL_MASK)
@@ -128,7 +137,4 @@ def _find(names: Names, text: Pieces, rows: Array) -> int:
                             rows[_LABEL, count], rows[_STRETCH, count] = low >> _NEED_BITS, stretch
                         count += 1
                     at += 1
-                byte, bit = _bit(names.beginnings, key)
-                if not names.beginnings[byte] & bit:
-                    break
     return count
