@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 
+import numpy as np
+
 from sie.data.corpus import Corpus
-from sie.data.entities import entities_of
 from sie.formats.common.fields import Changes
 from sie.formats.common.offsets import ANY_UNIT, Document, Mention, corpus_of, in_code_points
 from sie.formats.common.source import Source
@@ -72,10 +73,13 @@ def _joined(document: Document) -> Iterator[Mention]:
 def render(corpus: Corpus, changes: Changes) -> list[tuple[str, dict[str, bytes]]]:
     """Each document's id, and its files' contents by suffix."""
     labels = {label: re.sub(r"\s", "_", label) for label in corpus.spans.labels}
-    documents = []
-    for name, text, entities in zip(corpus.ids, corpus.texts(), entities_of(corpus), strict=True):
+    # Spans are taken one by one: a list of them all would keep the garbage collector busy.
+    documents, spans, counts = [], iter(corpus.spans), np.diff(corpus.span_offsets()).tolist()
+    shifts = corpus.offsets[:-1].tolist()
+    for name, text, shift, count in zip(corpus.ids, corpus.texts(), shifts, counts, strict=True):
         lines = []
-        for number, (start, end, label, quote, _) in enumerate(entities, 1):
+        for number, (first, last, label) in enumerate(islice(spans, count), 1):
+            start, end, quote = first - shift, last - shift, corpus.text[first:last]
             offsets = f"{start} {end}"
             if not quote.isprintable():  # A span over a line break is stored as fragments.
                 parts = list(_LINE.finditer(quote))
