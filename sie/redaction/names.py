@@ -19,6 +19,7 @@ _SPACED_ANYHOW = 6
 """Letters from which a name may have more spaces than where it was found. "Asa" is not "as a"."""
 _TELLING = 4
 """Letters from which a name may take an s, and digits from which a number is sought in fields."""
+_LIKELY = 0.5
 _SHORTEST_PART, _SHORTEST_SURNAME = 3, 2
 
 
@@ -77,7 +78,7 @@ class Names:
         self.text, self._pseudonyms, self._permitted = text, pseudonyms, permitted
         self._names: dict[str, _Name] = {}
         self._own: list[Edit] = []
-        if not finds:
+        if not (finds := [find for own in finds if (find := _trimmed(text, own))]):
             return
         self._ordinary: set[str] = set()
         self._owners: dict[str, set[str]] = {}
@@ -168,6 +169,15 @@ class Names:
             self._counts[name.label] += 1
             self._numbers[name.key] = self._counts[name.label]
         return Edit(place.start, place.end, f"{name.label}_{self._numbers[name.key]}")
+
+
+def _trimmed(text: str, find: Find) -> Find | None:
+    """Punctuation names nobody, so it goes only with a likely find."""
+    start, end, label, confidence = find
+    if confidence >= _LIKELY or (text[start].isalnum() and text[end - 1].isalnum()):
+        return find
+    inside = list(words(text[start:end]))
+    return Find(start + inside[0][0], start + inside[-1][1], label, confidence) if inside else None
 
 
 def _is_person(label: str) -> bool:

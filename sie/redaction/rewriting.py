@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 from sie.formats.common.source import Source
@@ -41,10 +41,18 @@ def csv_parts(source: Source) -> Iterator[Part]:
     if not csv_input.has_documents(source):
         raise unfit(source)
     table = Table(source)
-    yield [], lambda _: table.opening
-    at = table.names.index(table.text)
-    for block in table.blocks():
-        yield [row[at] if row else "" for row in block.rows], partial(_csv_rows, table, block)
+    at, blocks = table.names.index(table.text), table.blocks()
+    for number, block in enumerate(chain([next(blocks, Block([], [], []))], blocks)):
+        rewritten = _csv_rows if number else _csv_start
+        yield [row[at] if row else "" for row in block.rows], partial(rewritten, table, block)
+
+
+def _csv_start(table: Table, block: Block, found: list[Names]) -> str:
+    """A title belongs to no row, so it loses the names of all in the first batch."""
+    rows, title = _csv_rows(table, block, found), "".join(table.opening[: table.header.above])
+    for names in found if title else ():
+        title = names.hidden(title)
+    return "".join([title, *table.opening[table.header.above :], rows])
 
 
 def _csv_rows(table: Table, block: Block, found: list[Names]) -> str:

@@ -39,7 +39,7 @@ def tree(folder="."):
 # A name stands between ‹ and ›.
 FILES = {
     "a.txt": "\ufeff‹MOSS›'s\t café \r\n\r\nWe met ‹Ada Moss› today\r",
-    "a.csv": '\ufeffsep=;\r\nExport;;\r\n"ID";Text;n\r\n‹moss›-1;'
+    "a.csv": '\ufeffsep=;\r\nExport ‹Moss›;;\r\n"ID";Text;n\r\n‹moss›-1;'
     '"=1 ""x""\r\nWe met ‹Ada Moss› today"'
     ';007\r\n;;\r\n\r\n"2";MOSS\r\n3;We met ‹Ada Moss› today;"‹Ada›"',
     "b.csv": 'id, text, to\n1,  "We met ‹Ada Moss› today", ‹ada›\n',
@@ -156,6 +156,7 @@ def test_names_are_hidden_in_a_folder_s_paths_too(redact):
         (["in"], "for one text or table"),
         (["in", "bare.csv", "-o", "out"], "--text-column"),
         (["in", "broken.jsonl", "-o", "out"], "broken.jsonl:2: This is not valid JSON"),
+        (["two.jsonl"], "--text-column"),
         (["a.conll", "-o", "out.txt"], "--from text"),
     ],
 )
@@ -163,6 +164,7 @@ def test_a_refusal_names_its_cause_and_leaves_nothing_behind(args, problem, reda
     Path("in").mkdir()
     files = {"in/a.txt": TEXT, "in/b.csv": f"text\n{TEXT}\n", "mine.txt": "Mine"}
     files |= {"bare.csv": f"1,{TEXT}\n2,{TEXT}\n", "a.conll": "Ada B-PER\nMoss I-PER\nleft O\n"}
+    files["two.jsonl"] = f'{{"content": "a", "body": "{TEXT}"}}\n'
     files["broken.jsonl"] = f'{{"text": "{TEXT}"}}\n{{"text": "{TEXT}\n'
     for name, content in files.items():
         Path(name).write_text(content)

@@ -121,8 +121,11 @@ def test_csv_is_read_as_spreadsheets_save_it(form, tag, known):
         ("a.csv", "id,text\n1," + "la " * 60_000, ["la " * 60_000]),
         ("a.csv", "Sentence,Word,Tag\nSentence 1,Hi,O\n,Ada,B-PER\n", ["Hi Ada"]),
         ("a.jsonl", '{"id": 1}\n{"Text": "a"}\n{"Text": NaN}\n', [None, "a", None]),
+        ("a.jsonl", '{"body": "a b", "data": {"n": 1}}\n', ["a b"]),
+        ("a.jsonl", '{"text": "a.", "words": ["x", "y"], "tags": ["z"]}\n', ["a."]),
+        ("a.csv", "text,tags\nHi  there you,\"['A', 'B']\"\n", ["Hi  there you"]),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_the_texts_are_told_from_the_header(name, content, texts, tag):
     Path(name).write_text(content)
@@ -171,6 +174,7 @@ def test_parquet_keeps_its_types(rows, options, tag, known):
         "price": pa.array([decimal.Decimal("1.10")]),
         "when": pa.array([datetime.datetime(2020, 1, 2)], pa.timestamp("ms", "UTC")),
         "kind": pa.array(["a"]).dictionary_encode(),
+        "view": pa.array(["v"], pa.string_view()),
         "raw": pa.array([b"\xff"]),
     }
     texts = pa.array([f"New: {known[0]}"], pa.large_string())
@@ -183,7 +187,7 @@ def test_parquet_keeps_its_types(rows, options, tag, known):
     assert found.select(list(others)).equals(parquet.read_table("a.parquet", columns=list(others)))
     assert tag("a.parquet").out.endswith(
         '"big":18446744073709551615,"price":1.10,"when":"2020-01-02T00:00:00+00:00",'
-        '"kind":"a","raw":"/w=="}\n'
+        '"kind":"a","view":"v","raw":"/w=="}\n'
     )
 
 

@@ -47,6 +47,8 @@ def test_a_name_is_hidden_however_it_is_written_and_before_its_find(before, afte
             "A van. PER or PER. PER",
         ),
         ("STRASSE, IŞIK: Işık Straße", "Işık Straße", "PER, PER: PER"),
+        ("(Ann) left", ("(Ann)", "X", 0.1), "(X) left"),
+        ("Ann (left)", ("(", "X", 0.1), "Ann (left)"),
         ("a plan A", ("A", "X", 1), "a plan X"),
         (
             "Acme, acme.com, a bank, Bank: Acme Bank",

@@ -183,14 +183,25 @@ def _kinds(records: Records) -> list[str | None]:
     return [kinds[shape] or usual for shape in shapes]
 
 
+def _has_tokens(records: Records) -> bool:
+    """A table's own "words" and "tags" are told from tokens and their tags by their lengths."""
+    if not records.items[0].keys() & TOKEN_KEYS:
+        return False
+    words, tags = records.key(*TOKEN_KEYS), records.key(*TAG_KEYS)
+    if words is None or tags is None or words == "tokenized_text":
+        return words is not None
+    pairs = [(record.get(words), record.get(tags)) for record in records.items]
+    return 2 * sum(type(a) is list is type(b) and len(a) != len(b) for a, b in pairs) <= len(pairs)
+
+
 def _kind(records: Records) -> str | None:
     record = records.items[0]
     has_text = isinstance(record.get("text"), str)
     firsts = {key: records.first(key) for key in record if not isinstance(record[key], str | int)}
-    if records.source.to_tag and not record.keys() & TOKEN_KEYS:
-        key = headings.text_column(record, None)
+    if records.source.to_tag and not _has_tokens(records):
         is_task = "annotation_id" in record or "passages" in record
-        if has_text or (key and not is_task and isinstance(record[key], str | None)):
+        names = (key for key, value in record.items() if isinstance(value, str | None))
+        if has_text or (not is_task and headings.TEXT_HEADINGS & {*map(headings.plain, names)}):
             return "spans"
     if (isinstance(record.get("data"), dict) and not has_text) or "annotation_id" in record:
         return "label-studio"

@@ -102,7 +102,15 @@ def renamed(table: Any, new: Mapping[str, str | None]) -> Any:
 
 
 def taken(table: Any, numbers: Array) -> Any:
-    return table.take(array(numbers.astype(np.int64)))
+    columns = [picked(column, numbers) for column in table.columns]
+    return pa.Table.from_arrays(columns, schema=table.schema)
+
+
+def picked(column: Any, numbers: Array) -> Any:
+    try:
+        return column.take(array(numbers.astype(np.int64)))
+    except pa.ArrowNotImplementedError:  # As for string views, which Polars has.
+        return pa.array(list(map(column.to_pylist().__getitem__, numbers.tolist())), column.type)
 
 
 def array(values: Array) -> Any:

@@ -29,7 +29,7 @@ class Block(NamedTuple):
 
 
 class Table:
-    """A file that is being read. `opening` is all its text up to the first row."""
+    """A file that is being read. `opening` has its lines up to the first row."""
 
     def __init__(self, source: Source) -> None:
         self.source, self.header = source, header.find(source)[0]
@@ -41,7 +41,7 @@ class Table:
         deque(zip(range(self.header.above), lines, strict=False), 0)
         self._reader = self.header.reader(lines)
         next(self._reader)
-        self.opening = "".join(self._taken())
+        self.opening = self._taken()
 
     def _each_line(self) -> Iterator[str]:
         for _, block in self.source.blocks(exact=True):

@@ -47,7 +47,7 @@ def text_keys(records: Records) -> list[str | None]:
     if not source.text_column and all(type(record.get("text")) is str for record in items):
         keys: list[str | None] = ["text"] * len(items)
     else:
-        keys = [_text_key(record, source.text_column) for record in items]
+        keys = [text_key(source, record) for record in items]
     if items and not source.has_text and keys.count(None) == len(keys):
         place, _, record = next(iter(records))
         records.refuse_unread(record, place, SPAN_KEYS - {"ner"})
@@ -56,11 +56,24 @@ def text_keys(records: Records) -> list[str | None]:
     return keys
 
 
-def _text_key(record: Record, given: str | None) -> str | None:
-    for key in () if given else headings.TEXT_KEYS:
-        if type(record.get(key)) is str and (key == "text" or not _key(tuple(record), "text")):
-            return key
-    return _key(tuple(record), given)
+def text_key(source: Source, record: Record) -> str | None:
+    """Of several likely keys, other tools' come first. To redact, a guess is not enough."""
+    if given := _key(tuple(record), source.text_column or "text"):
+        return given
+    if source.text_column:
+        return None
+    names = tuple(key for key, value in record.items() if value is None or type(value) is str)
+    if (key := _key(names, None)) or _likely(names) == 0:
+        return key
+    known = (key for key in headings.TEXT_KEYS if type(record.get(key)) is str)
+    if source.private or not (key := next(known, None)):
+        raise no_column(source, "text", record)
+    return key
+
+
+@lru_cache(256)
+def _likely(names: tuple[str, ...]) -> int:
+    return sum(headings.plain(name) in headings.TEXT_HEADINGS for name in names)
 
 
 @lru_cache(256)

@@ -70,7 +70,8 @@ def find(source: Source) -> tuple[Header, list[list[str]]]:
 
 def has_documents(source: Source) -> bool:
     """Whether a file to tag is such a table, and not prose or a table with a token a row."""
-    if source.text_column or source.id_column:
+    is_prose = source.in_folder and source.suffix == ".txt"
+    if (source.text_column or source.id_column) and not is_prose:
         return True
     is_named = source.suffix in (".csv", ".tsv", ".tab")
     if source.columns or not (is_named or _opens_like_a_table(source)):

@@ -13,7 +13,7 @@ from sie.data.corpus import Corpus
 from sie.formats.common.fields import Changes
 from sie.formats.common.strings import listed, rows, slices
 from sie.formats.tables import cells, headings
-from sie.formats.tables.arrow_rows import ArrowRows, array, renamed, strings, taken
+from sie.formats.tables.arrow_rows import ArrowRows, array, picked, renamed, strings, taken
 from sie.formats.tables.documents import rows_of
 from sie.formats.tables.headings import OF_DOCUMENTS, OF_ENTITIES
 from sie.formats.tables.spool import Spool
@@ -41,8 +41,8 @@ def render(corpus: Corpus, changes: Changes) -> Piece:
 def render_entities(corpus: Corpus, changes: Changes) -> Piece:
     ids, _, others = _parts(corpus, OF_ENTITIES)
     document = row_numbers(corpus.span_offsets())
-    columns = [taken(ids, document), *_entities(corpus)]
-    others = taken(others, document) if others.num_columns else others
+    columns = [picked(ids, document), *_entities(corpus)]
+    others = taken(others, document)
     return _piece(corpus, dict(zip(OF_ENTITIES, columns, strict=True)), others)
 
 
