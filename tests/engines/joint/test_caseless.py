@@ -1,5 +1,5 @@
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, pairwise
 
 import numpy as np
 import pytest
@@ -7,10 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sie
+from sie.data.examples import Examples
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
 from sie.engines.joint.caseless import capitals
 from sie.engines.joint.caseless.picking import picked
+from sie.engines.joint.caseless.sample import SHARE, sample
 from sie.engines.joint.engine import Joint
 from sie.support import progress, store
 
@@ -140,7 +142,22 @@ def test_a_lexicon_that_does_not_fit_is_refused(model, tmp_path, name):
         sie.load(tmp_path / "m.sie")
 
 
-def test_a_model_with_an_encoder_reads_lower_case(train, held_out, tiny_encoder):
+def test_a_model_with_an_encoder_reads_lower_case(train, held_out, tiny_encoder, tmp_path):
     model, lower = sie.train(train, encoder=tiny_encoder), restyled(held_out, str.lower)
     for tagger in map(model.using, ("fast", "auto", "full")):
         assert tagger.evaluate(lower).micro.f1 > tagger.evaluate(held_out).micro.f1 - 10
+    model.save(tmp_path / "m.sie")
+    text, unaided = lower.texts()[0], replace(model, engine=replace(model.engine, name_reader=None))
+    assert sie.load(tmp_path / "m.sie").tag(text) == model.tag(text) != unaided.tag(text)
+
+
+def test_the_encoders_sample_is_a_small_share_that_stays_as_the_data_grows(train):
+    def passages(corpus):
+        names, text = sample(Examples(corpus.tokenised, corpus.token_spans()))
+        words, edges = text.words.strings(), text.sentences[text.documents]
+        assert words == [word.lower() for word in names.tokens.words.strings()]
+        assert len(text) / len(corpus.tokenised) == pytest.approx(SHARE, abs=0.04)
+        return {" ".join(words[a:b]) for a, b in pairwise(edges)}
+
+    before, after = passages(train[3:]), passages(train)
+    assert len(before & after) > 0.8 * len(before)

@@ -49,6 +49,10 @@ def written(tokens: Tokens, patterns: Array) -> Tokens:
     return replace(tokens, words=Column.from_slices(chars, offsets[:-1], offsets[1:]))
 
 
+def lowered(tokens: Tokens) -> Tokens:
+    return written(tokens, np.full(len(tokens), NO_CAPITAL, np.uint16))
+
+
 def spliced(tokens: Tokens, at: Array, words: Column) -> Tokens:
     """With other `words` for the tokens `at`. Only the vocabulary is hashed again, and it grows."""
     old, new, ids = tokens.words.vocabulary, words.vocabulary, tokens.words.ids.copy()

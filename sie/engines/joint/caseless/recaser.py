@@ -1,5 +1,6 @@
 """Finds the names in sentences whose capitals say nothing, and restores those capitals."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,9 +20,12 @@ from sie.kernels.hashing import KeyIndex
 from sie.kernels.jit import Array
 from sie.support import store
 
-LIKELY_NAME = 0.25
+LIKELY_NAME = 0.3
 """The least chance of a span that is written as a name."""
 _LEAST = 1e-6
+
+Revision = Callable[[Tokens, Proposals], Proposals]
+"""Gives better names, from what the finder read and what it found."""
 
 
 class Recased(NamedTuple):
@@ -56,7 +60,7 @@ class Recaser:
     lexicon: Lexicon
     finder: Joint
 
-    def recased(self, tokens: Tokens) -> Recased | None:
+    def recased(self, tokens: Tokens, revise: Revision | None = None) -> Recased | None:
         """None if every sentence is ordinary."""
         numbers = picked(tokens, self.lexicon)
         if not len(numbers):
@@ -70,7 +74,9 @@ class Recaser:
         shown, written = _shown(tokens, changed, at[rows < 0])
         shown = np.searchsorted(at, shown)
         hints[shown] = np.minimum(written, INITIAL)
-        names = self.finder.likely(capitals.written(part, hints))
+        hinted = capitals.written(part, hints)
+        names = self.finder.likely(hinted)
+        names = revise(hinted, names) if revise else names
         place = places(self.finder.decided(names, LIKELY_NAME), len(part))
         patterns = self.lexicon.patterns[rows, place]
         patterns[shown] = written

@@ -31,7 +31,18 @@ def fit(data: Examples, settings: Settings) -> tuple[Fitted, Recaser | None]:
 
 
 def _recaser(data: Examples, settings: Settings, extractor: Extractor) -> Recaser | None:
-    """None if the data is itself mostly in one case, or in a script without case."""
+    if (task := finders_task(data)) is None:
+        return None
+    usual, names = task
+    settings = replace(settings, threads=1, options=OPTIONS)
+    return Recaser(usual, training.fit(names, settings, extractor, shown=False).engine)
+
+
+def finders_task(data: Examples) -> tuple[lexicon.Lexicon, Examples] | None:
+    """A lexicon, and the examples written as its hints and with one label.
+
+    None if the data is itself mostly in one case, or in a script without case.
+    """
     tokens, words = data.tokens, capitals.Words.of(data.tokens.words.vocabulary)
     cased, patterns = words.cased[tokens.words.ids], words.patterns[tokens.words.ids]
     with_capital, with_small = (
@@ -43,6 +54,4 @@ def _recaser(data: Examples, settings: Settings, extractor: Extractor) -> Recase
         return None
     usual, hints = lexicon.learn(tokens, words, training.hard(data.spans), ordinary)
     names = replace(data.spans, label=np.zeros_like(data.spans.label), labels=("name",))
-    data = Examples(capitals.written(tokens, hints), names, data.weights)
-    settings = replace(settings, threads=1, options=OPTIONS)
-    return Recaser(usual, training.fit(data, settings, extractor, shown=False).engine)
+    return usual, Examples(capitals.written(tokens, hints), names, data.weights)

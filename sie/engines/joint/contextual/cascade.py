@@ -8,10 +8,12 @@ import numpy as np
 from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.engines.joint import engine
+from sie.engines.joint.caseless import capitals
 from sie.engines.joint.caseless.engine import FINDER_SHARE, around
 from sie.engines.joint.caseless.recaser import Recaser
-from sie.engines.joint.contextual import gate, labeller
+from sie.engines.joint.contextual import gate
 from sie.engines.joint.contextual.head import Head
+from sie.engines.joint.contextual.reader import Reader
 from sie.engines.joint.engine import Joint
 from sie.engines.joint.lattice import Proposals
 from sie.features.encoder.model import Encoder
@@ -20,23 +22,24 @@ from sie.kernels.jit import Array
 from sie.support import progress, store
 from sie.support.parallel import check_stop, thread_map, usable_cores
 
+_NAMES_SHARE = 0.3
+"""The say that the names of recased text keep against the reader."""
+
 
 @dataclass(eq=False)
 class Cascade:
-    """`full` adds the `head`'s scores to its lattice's, and has no filters of its own.
+    """Spans whose doubt is above `threshold` go to the `reader`.
 
-    Spans whose doubt is above `threshold` go to it, and `fast` keeps a share `blend` of the say
-    in them. `mix` is the labeller's. `effort` and `threads` are not stored.
+    With a `name_reader`, the encoder first reads in lower case what the `recaser` picks, and helps
+    to find the names there. `effort` and `threads` are not stored.
     """
 
     fast: Joint
-    full: Joint
+    reader: Reader
     encoder: Encoder
-    head: Head
-    mix: tuple[float, float]
-    blend: float
     threshold: float
     recaser: Recaser | None = None
+    name_reader: Reader | None = None
     effort: str = "auto"
     threads: int = field(default_factory=usable_cores)
     columns: tuple[str, ...] = ()
@@ -56,25 +59,28 @@ class Cascade:
             return around(self.fast, self.recaser).find(tokens, floor)
         quick, sent, spans = self.weighed(tokens)
         found = self.fast.decided(quick, floor)
-        return found if spans is None else gate.joined(found, self.full.decided(spans, floor), sent)
+        if spans is None:
+            return found
+        return gate.joined(found, self.reader.full.decided(spans, floor), sent)
 
     def weighed(self, tokens: Tokens) -> tuple[Proposals, Array, Proposals | None]:
         """The fast tagger's spans, which tokens the encoder read, and the spans after that."""
-        if recased := self.recaser and self.recaser.recased(tokens):
+        if recased := self.recaser and self.recaser.recased(tokens, self._names):
             tokens = recased.tokens
         quick = self.fast.likely(tokens)
         quick = recased.blended(quick, FINDER_SHARE) if recased else quick
         sent = gate.sent(tokens, quick, gate.ALWAYS if self.effort == "full" else self.threshold)
-        if not len(at := np.flatnonzero(sent)):
+        if not sent.any():
             return quick, sent, None
-        states, labels = self.head.parted(self.scores(gate.excerpt(tokens, at), self.head))
-        reading = self.full.extractor.read(tokens)
-        spans = self.full.proposer.proposed(reading, at, states)
-        opinion = labeller.opinions(labels, np.searchsorted(at, spans.start), spans)
-        # The second pass draws on the whole document: the fast spans stand in for what is unsent.
-        sure = quick.take(~gate.touching(quick, sent))
-        spans = Proposals.joined([labeller.mixed(spans, opinion, self.mix), sure])
-        return quick, sent, self.full.rescored(reading, spans).blended(quick, self.blend)
+        scores = self.scores(gate.excerpt(tokens, np.flatnonzero(sent)), self.reader.head)
+        spans = self.reader.revised(tokens, quick, sent, scores)
+        return quick, sent, recased.blended(spans, _NAMES_SHARE) if recased else spans
+
+    def _names(self, hinted: Tokens, quick: Proposals) -> Proposals:
+        if self.name_reader is None:
+            return quick
+        scores = self.scores(capitals.lowered(hinted), self.name_reader.head)
+        return self.name_reader.revised(hinted, quick, np.ones(len(hinted), bool), scores)
 
     def scores(self, tokens: Tokens, head: Head) -> Array:
         """A head's scores. Vectors are dropped window by window, so they take little memory."""
@@ -91,20 +97,19 @@ class Cascade:
         return np.concatenate(thread_map(work, windows, min(self.threads, len(windows))))
 
     def state(self) -> store.State:
-        parts = {name: getattr(self, name).state() for name in ("fast", "full", "encoder", "head")}
-        # Both taggers have the same lists and word vectors.
-        parts["full"]["extractor"] = None
-        parts["recaser"] = self.recaser and self.recaser.state()
-        return {**parts, "mix": self.mix, "blend": self.blend, "threshold": self.threshold}
+        parts = {
+            name: getattr(self, name) for name in ("fast", "encoder", "recaser", "name_reader")
+        }
+        states = {name: part and part.state() for name, part in parts.items()}
+        return {**states, **self.reader.state(), "threshold": self.threshold}
 
     @classmethod
     def restore(cls, state: store.State) -> "Cascade":
-        store.expect(state, fast=dict, full=dict, encoder=dict, head=dict)
-        store.expect(state, mix=tuple[float, float], blend=float, threshold=float)
-        store.require(0 <= state["blend"] <= 1)
+        store.expect(state, fast=dict, encoder=dict, threshold=float)
         fast, encoder = engine.restore(state["fast"]), Encoder.restore(state["encoder"])
-        full = engine.restore(state["full"], fast.extractor)
-        store.require(full.labels == fast.labels)
-        head = Head.restore(state["head"], encoder.width, len(fast.labels))
-        settings = tuple(state["mix"]), state["blend"], state["threshold"]
-        return cls(fast, full, encoder, head, *settings, Recaser.of(state, fast.extractor))
+        recaser, name_reader = Recaser.of(state, fast.extractor), None
+        if recaser and state.get("name_reader") is not None:
+            store.expect(state, name_reader=dict)
+            name_reader = Reader.restore(state["name_reader"], recaser.finder, encoder.width)
+        reader = Reader.restore(state, fast, encoder.width)
+        return cls(fast, reader, encoder, state["threshold"], recaser, name_reader)

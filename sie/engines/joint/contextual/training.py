@@ -12,10 +12,12 @@ from sie.data.examples import Examples
 from sie.data.spans import TokenSpans
 from sie.engines.joint import nesting, training
 from sie.engines.joint.caseless import training as caseless
+from sie.engines.joint.caseless.sample import sample
 from sie.engines.joint.contextual import gate, labeller, learner
 from sie.engines.joint.contextual.cascade import Cascade
 from sie.engines.joint.contextual.head import Head, Scaling
 from sie.engines.joint.contextual.inside import NestedCascade
+from sie.engines.joint.contextual.reader import Reader
 from sie.engines.joint.engine import Proposer
 from sie.engines.joint.features import Extractor, Reading
 from sie.engines.joint.lattice import Proposals
@@ -24,6 +26,7 @@ from sie.engines.joint.rescorer import rescored_chances
 from sie.engines.joint.training import Fitted, Problem
 from sie.features.encoder.encoding import vectors_of
 from sie.features.encoder.loading import load_encoder
+from sie.features.encoder.model import Encoder
 from sie.kernels.arrays import row_of
 from sie.kernels.jit import Array
 from sie.scoring import score_spans
@@ -35,6 +38,8 @@ _BLENDS = (0.0, 0.1, 0.2, 0.3, 0.4)
 # The threshold is half the held-out F1 squared. A task that is hard on held-out text is harder
 # still on new text, where the model misses more than it invents.
 _THRESHOLDS = (0.15, 0.45)
+_NAME_BLEND, _INNER_BLEND = 0.3, 0.2
+_FEWEST_NAMES = 50
 _CHUNK = 512  # tokens
 
 
@@ -51,15 +56,31 @@ def train(data: Examples, settings: Settings) -> Cascade | NestedCascade:
     options = settings.applied_to(Options())
     encoder = load_encoder(str(settings.encoder))
     fast, recaser = caseless.fit(data, settings)
+    name_reader = _name_reader(data, encoder, fast.engine.extractor, settings)
     vectors = vectors_of(encoder, data.tokens, settings.threads, settings.encodings)
     with threadpool_limits(1):  # BLAS rounds differently at other thread counts.
         full, head, mix = fit(data, vectors, fast.engine.extractor, settings, options)
     blend, threshold = 0.0, gate.ALWAYS
     if fast.halves and full.halves:
         blend, threshold = _joined(data, fast, full, settings, options)
-    parts = fast.engine, full.engine, encoder, head
-    cascade = Cascade(*parts, mix, blend, threshold, recaser, threads=settings.threads)
+    parts = fast.engine, Reader(full.engine, head, mix, blend), encoder, threshold, recaser
+    cascade = Cascade(*parts, name_reader, threads=settings.threads)
     return _nested(cascade, data, vectors, settings, options) if data.inner else cascade
+
+
+def _name_reader(
+    data: Examples, encoder: Encoder, extractor: Extractor, settings: Settings
+) -> Reader | None:
+    """Learns to find names in lower case. None without a recaser, or with too few of them."""
+    if (task := caseless.finders_task(data)) is None:
+        return None
+    names, text = sample(task[1])
+    if len(names.spans) < _FEWEST_NAMES:
+        return None
+    vectors = vectors_of(encoder, text, settings.threads)
+    with threadpool_limits(1):
+        full, head, mix = fit(names, vectors, extractor, settings, Options())
+    return Reader(full.engine, head, mix, _NAME_BLEND)
 
 
 def _nested(
@@ -71,7 +92,7 @@ def _nested(
         full, head, mix = fit(
             lesson.examples, vectors[lesson.source], inner.tagger.extractor, settings, options
         )
-    return NestedCascade(outer, inner, full.engine, head, mix)
+    return NestedCascade(outer, inner, Reader(full.engine, head, mix, _INNER_BLEND))
 
 
 def _joined(
