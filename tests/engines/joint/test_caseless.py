@@ -12,8 +12,10 @@ from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
 from sie.engines.joint.caseless import capitals
 from sie.engines.joint.caseless.picking import picked
+from sie.engines.joint.caseless.recased import Recased
 from sie.engines.joint.caseless.sample import SHARE, sample
 from sie.engines.joint.engine import Joint
+from sie.engines.joint.lattice import Proposals
 from sie.support import progress, store
 
 STYLES = [str.lower, str.upper, str.title]
@@ -104,10 +106,31 @@ def test_a_document_gets_the_same_result_in_any_batch(model, held_out):
 def test_a_word_is_restored_from_its_pattern(words):
     tokens = Tokens.from_lists([words])
     patterns = capitals.Words.of(tokens.words.vocabulary).patterns[tokens.words.ids]
-    lowered = capitals.written(tokens, np.zeros(len(words), np.uint16))
+    lowered = capitals.lowered(tokens)
     assert lowered.words.strings() == [word.lower() for word in words]
-    capitals.Words.of(lowered.words.vocabulary)
-    assert capitals.written(lowered, patterns).words.strings() == words
+    assert capitals.rewritten(lowered, patterns).words.strings() == words
+
+
+@given(st.lists(st.tuples(st.text("aA(", max_size=2), st.none() | st.text("aA(", max_size=2))))
+def test_spliced_words_leave_the_vocabulary_distinct(pairs):
+    at = np.flatnonzero([new is not None for _, new in pairs])
+    old, new = [old for old, _ in pairs], [pairs[i][1] for i in at]
+    words = capitals.spliced(Column.from_strings(old), at, Column.from_strings(new))
+    assert words.strings() == [old if new is None else new for old, new in pairs]
+    assert sorted(words.vocabulary.strings) == sorted({*old, *new})
+
+
+def test_a_name_takes_its_labels_from_the_spans_that_overlap_it():
+    def proposals(*rows):
+        start, end, chances = zip(*rows, strict=True)
+        return Proposals(np.array(start), np.array(end), np.array(chances, np.float32))
+
+    spans = proposals((0, 1, [0.8, 0]), (2, 3, [0.6, 0.2]), (6, 8, [0, 0.4]))
+    names = proposals((2, 4, [0.8]), (4, 5, [0.9]), (6, 8, [1]))
+    blend = Recased(None, np.arange(8) > 1, names).blended(spans, 0.5)
+    assert (blend.start.tolist(), blend.end.tolist()) == ([0, 2, 2, 6], [1, 3, 4, 8])
+    expected = [[0.8, 0], [0.3, 0.1], [0.3, 0.1], [0, 0.7]]
+    assert blend.chances == pytest.approx(np.array(expected), abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -144,8 +167,10 @@ def test_a_lexicon_that_does_not_fit_is_refused(model, tmp_path, name):
 
 def test_a_model_with_an_encoder_reads_lower_case(train, held_out, tiny_encoder, tmp_path):
     model, lower = sie.train(train, encoder=tiny_encoder), restyled(held_out, str.lower)
-    for tagger in map(model.using, ("fast", "auto", "full")):
-        assert tagger.evaluate(lower).micro.f1 > tagger.evaluate(held_out).micro.f1 - 10
+    bare = replace(model, engine=replace(model.engine, recaser=None))
+    for effort in ("fast", "auto", "full"):
+        with_recaser, without = (m.evaluate(lower, effort=effort).micro.f1 for m in (model, bare))
+        assert with_recaser > max(75, without + 20)
     model.save(tmp_path / "m.sie")
     text, unaided = lower.texts()[0], replace(model, engine=replace(model.engine, name_reader=None))
     assert sie.load(tmp_path / "m.sie").tag(text) == model.tag(text) != unaided.tag(text)

@@ -11,9 +11,8 @@ import numpy as np
 
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column, Vocabulary
-from sie.kernels.arrays import join_offsets, offsets_of
 from sie.kernels.characters import KINDS, LOWER, LOWER_CASE, UPPER, UPPER_CASE, describe
-from sie.kernels.hashing import START, absorb, mix
+from sie.kernels.hashing import START, KeyIndex, absorb, mix
 from sie.kernels.jit import Array, inline, kernel
 
 NO_CAPITAL, INITIAL, ALL_CAPITALS = 0, 1, 0xFFFF
@@ -33,33 +32,45 @@ class Words(NamedTuple):
         return cls(*_read(words.chars, words.offsets, KINDS, LOWER_CASE))
 
 
-def openers(tokens: Tokens, words: Words) -> Array:
-    """A mask of each sentence's first word with case, whose capital says nothing."""
-    cased, mask = np.flatnonzero(words.cased[tokens.words.ids]), np.zeros(len(tokens), bool)
-    first = np.searchsorted(cased, tokens.sentences)
-    mask[cased[first[first < len(cased)]]] = True
-    return mask
+def written(words: Vocabulary, ids: Array, patterns: Array) -> Column:
+    """The words `ids`, with a new pattern each."""
+    chars, offsets = _write(words.chars, words.offsets, ids, patterns, LOWER_CASE, UPPER_CASE)
+    return Column.from_slices(chars, offsets[:-1], offsets[1:])
 
 
-def written(tokens: Tokens, patterns: Array) -> Tokens:
-    """The tokens with a new pattern each."""
-    words, ids = tokens.words.vocabulary, tokens.words.ids
-    offsets = offsets_of(np.diff(words.offsets)[ids])
-    chars = _write(words.chars, words.offsets[ids], offsets, patterns, LOWER_CASE, UPPER_CASE)
-    return replace(tokens, words=Column.from_slices(chars, offsets[:-1], offsets[1:]))
+def rewritten(tokens: Tokens, patterns: Array) -> Tokens:
+    describe(tokens.words.vocabulary.chars)
+    return replace(tokens, words=written(tokens.words.vocabulary, tokens.words.ids, patterns))
 
 
 def lowered(tokens: Tokens) -> Tokens:
-    return written(tokens, np.full(len(tokens), NO_CAPITAL, np.uint16))
+    return rewritten(tokens, np.full(len(tokens), NO_CAPITAL, np.uint16))
 
 
-def spliced(tokens: Tokens, at: Array, words: Column) -> Tokens:
-    """With other `words` for the tokens `at`. Only the vocabulary is hashed again, and it grows."""
-    old, new, ids = tokens.words.vocabulary, words.vocabulary, tokens.words.ids.copy()
-    chars, offsets = np.append(old.chars, new.chars), join_offsets([old.offsets, new.offsets])
-    both = Column.from_slices(chars, offsets[:-1], offsets[1:])
-    ids[at] = both.ids[len(old) :][words.ids]
-    return replace(tokens, words=Column(ids, both.vocabulary))
+def spliced(words: Column, at: Array, others: Column) -> Column:
+    """With `others` for the tokens `at`. Nothing is hashed again, so words may go unused."""
+    old, new, ids = words.vocabulary, others.vocabulary, words.ids.copy()
+    twins, numbers = KeyIndex(new.keys).find(old.keys), np.full(len(new), -1)
+    known = (twins >= 0).nonzero()[0]
+    numbers[twins[known]] = known
+    fresh, lengths = numbers < 0, new.offsets[1:] - new.offsets[:-1]
+    numbers[fresh] = np.arange(len(old), len(old) + len(new) - len(known))
+    ids[at] = numbers[others.ids]
+    chars = np.concatenate((old.chars, new.chars[fresh.repeat(lengths)]))
+    offsets = np.concatenate((old.offsets, len(old.chars) + lengths[fresh].cumsum()))
+    return Column(ids, Vocabulary(chars, offsets, np.concatenate((old.keys, new.keys[fresh]))))
+
+
+@kernel
+def openers(ids: Array, sentences: Array, cased: Array) -> Array:
+    """A mask of each sentence's first word with case, whose capital says nothing."""
+    mask = np.zeros(len(ids), np.bool_)
+    for sentence in range(len(sentences) - 1):
+        for token in range(sentences[sentence], sentences[sentence + 1]):
+            if cased[ids[token]]:
+                mask[token] = True
+                break
+    return mask
 
 
 @inline
@@ -92,19 +103,16 @@ def _read(
 
 @kernel
 def _write(
-    chars: Array,
-    start: Array,
-    offsets: Array,
-    patterns: Array,
-    lower_case: Array,
-    upper_case: Array,
-) -> Array:
-    """The strings of `chars` from each `start` on, in their `patterns` and at those `offsets`."""
-    strings = np.empty(offsets[-1], np.uint32)
-    for row in range(len(start)):
-        for i in range(offsets[row + 1] - offsets[row]):
-            character, is_capital = chars[start[row] + i], patterns[row] >> min(i, _LAST_BIT) & 1
-            strings[offsets[row] + i] = (
-                upper_case[character] if is_capital else lower_case[character]
-            )
-    return strings
+    chars: Array, offsets: Array, ids: Array, patterns: Array, lower_case: Array, upper_case: Array
+) -> tuple[Array, Array]:
+    """The characters and offsets of a vocabulary's words `ids`, in those `patterns`."""
+    edges = np.zeros(len(ids) + 1, np.int64)
+    for row in range(len(ids)):
+        edges[row + 1] = edges[row] + offsets[ids[row] + 1] - offsets[ids[row]]
+    strings = np.empty(edges[-1], np.uint32)
+    for row in range(len(ids)):
+        for i in range(edges[row + 1] - edges[row]):
+            character = chars[offsets[ids[row]] + i]
+            is_capital = patterns[row] >> min(i, _LAST_BIT) & 1
+            strings[edges[row] + i] = upper_case[character] if is_capital else lower_case[character]
+    return strings, edges

@@ -6,10 +6,10 @@ import numpy as np
 
 from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
+from sie.data.vocabulary import Vocabulary
 from sie.engines.joint.caseless.capitals import ALL_CAPITALS, INITIAL, NO_CAPITAL, Words, openers
-from sie.kernels.arrays import ranges
 from sie.kernels.hashing import KeyIndex
-from sie.kernels.jit import Array
+from sie.kernels.jit import Array, kernel
 from sie.support import store
 
 PLACES = 3
@@ -33,10 +33,10 @@ class Lexicon:
     hints: Array
     patterns: Array
 
-    def rows(self, tokens: Tokens, words: Words) -> Array:
-        """Each token's row. That of an unknown word is negative."""
-        rows, lengths = self.index.find(words.keys), np.diff(tokens.words.vocabulary.offsets)
-        return np.where(rows < 0, lengths.clip(1, _LONG) - 1 - _LONG, rows)[tokens.words.ids]
+    def rows(self, vocabulary: Vocabulary, words: Words) -> Array:
+        """Each word's row. That of an unknown word is negative."""
+        rows, lengths = self.index.find(words.keys), np.diff(vocabulary.offsets)
+        return np.where(rows < 0, lengths.clip(1, _LONG) - 1 - _LONG, rows)
 
     def state(self) -> store.State:
         return {**vars(self), "index": self.index.keys}
@@ -49,9 +49,15 @@ class Lexicon:
 
 
 def places(spans: TokenSpans, size: int) -> Array:
-    place = np.full(size, OUTSIDE, np.int8)
-    place[ranges(spans.start, spans.end)] = LATER
-    place[spans.start] = FIRST
+    return _places(spans.start, spans.end, size)
+
+
+@kernel
+def _places(start: Array, end: Array, size: int) -> Array:
+    place = np.zeros(size, np.int8)
+    for span in range(len(start)):
+        for token in range(start[span], end[span]):
+            place[token] = FIRST if token == start[span] else LATER
     return place
 
 
@@ -63,10 +69,10 @@ def learn(
     That comes from the other folds, so that words are unknown as often as they are in new text.
     """
     ids = tokens.words.ids
-    place, opens, index = places(spans, len(tokens)), openers(tokens, words), KeyIndex()
+    place, index = places(spans, len(tokens)), KeyIndex()
     row = index.add(words.keys)
     # An opening capital counts as none outside a name, and hardly counts in one.
-    unsure = opens & (words.patterns == INITIAL)[ids]
+    unsure = openers(ids, tokens.sentences, words.cased) & (words.patterns == INITIAL)[ids]
     plain = (words.patterns == NO_CAPITAL)[ids] | (unsure & (place == OUTSIDE))
     cell, size = row[ids] * np.int64(_FOLDS), len(index) * _FOLDS
     cell += tokens.per_token(tokens.blocks(_FOLDS))

@@ -25,15 +25,34 @@ def picked(tokens: Tokens, lexicon: Lexicon) -> Array:
     """The numbers of the sentences that are in capitals, in lower case, or written as titles."""
     words = tokens.words.vocabulary
     describe(words.chars)
-    text = tokens.words.ids, words.chars, words.offsets, KINDS, LOWER_CASE
-    return _picked(tokens.documents, tokens.sentences, text, lexicon.index.slots, lexicon.hints)
+    return _picked(
+        tokens.documents,
+        tokens.sentences,
+        tokens.words.ids,
+        words.chars,
+        words.offsets,
+        KINDS,
+        LOWER_CASE,
+        lexicon.index.slots,
+        lexicon.hints,
+    )
 
 
 @kernel
-def _picked(documents: Array, sentences: Array, text: _Text, slots: Array, hints: Array) -> Array:
-    """`slots` and `hints` are the lexicon's. A doubtful sentence goes with most of its document."""
+def _picked(
+    documents: Array,
+    sentences: Array,
+    ids: Array,
+    chars: Array,
+    offsets: Array,
+    kinds: Array,
+    lower_case: Array,
+    slots: Array,
+    hints: Array,
+) -> Array:
+    """A doubtful sentence goes with most of its document. A tuple would make each call dearer."""
     numbers, verdicts = np.empty(len(sentences), np.int64), np.empty(len(sentences), np.int64)
-    count = 0
+    text, count = (ids, chars, offsets, kinds, lower_case), 0
     for document in range(len(documents) - 1):
         lead = 0
         for sentence in range(documents[document], documents[document + 1]):
@@ -52,10 +71,7 @@ def _verdict(first: int, last: int, text: _Text, slots: Array, hints: Array) -> 
     ids, chars, offsets, kinds, lower_case = text
     seen = capitalised = small = 0
     for token in range(first, last):
-        initial, kinds_in_word = _letters(
-            chars, offsets[ids[token]], offsets[ids[token] + 1], kinds
-        )
-        seen |= kinds_in_word
+        initial, seen = _letters(chars, offsets[ids[token]], offsets[ids[token] + 1], kinds, seen)
         capitalised += initial == _CAPITAL
         small += initial == _SMALL
         if seen == _BOTH and small > capitalised + _LEAD:
@@ -67,7 +83,7 @@ def _verdict(first: int, last: int, text: _Text, slots: Array, hints: Array) -> 
     words = names = unknown = raised = 0
     for token in range(first, last):
         start, end = offsets[ids[token]], offsets[ids[token] + 1]
-        initial, _ = _letters(chars, start, end, kinds)
+        initial, _ = _letters(chars, start, end, kinds, seen)
         if initial:
             _, row = probe(slots, key_of(chars, start, end, lower_case))
             if row < 0:
@@ -85,12 +101,12 @@ def _verdict(first: int, last: int, text: _Text, slots: Array, hints: Array) -> 
 
 
 @inline
-def _letters(chars: Array, start: int, end: int, kinds: Array) -> tuple[int, int]:
-    """The kind of a word's first letter with case, or 0, and the kinds of all."""
-    initial = seen = 0
+def _letters(chars: Array, start: int, end: int, kinds: Array, seen: int) -> tuple[int, int]:
+    """The kind of a word's first letter with case, or 0, and the kinds `seen` with its own."""
+    initial = 0
     for i in range(start, end):
         letter = _CAPITAL * (kinds[chars[i]] == UPPER) + _SMALL * (kinds[chars[i]] == LOWER)
         initial, seen = initial if initial else letter, seen | letter
-        if seen == _BOTH:
+        if initial and seen == _BOTH:
             break
     return initial, seen

@@ -1,8 +1,7 @@
 """Finds the names in sentences whose capitals say nothing, and restores those capitals."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,45 +11,19 @@ from sie.engines.joint.caseless import capitals
 from sie.engines.joint.caseless.capitals import INITIAL, NO_CAPITAL, Words
 from sie.engines.joint.caseless.lexicon import Lexicon, places
 from sie.engines.joint.caseless.picking import picked
+from sie.engines.joint.caseless.recased import Recased
 from sie.engines.joint.engine import Joint
 from sie.engines.joint.features import Extractor
 from sie.engines.joint.lattice import Proposals
-from sie.kernels.arrays import offsets_of, ranges, row_numbers, row_of
 from sie.kernels.hashing import KeyIndex
-from sie.kernels.jit import Array
+from sie.kernels.jit import Array, kernel
 from sie.support import store
 
 LIKELY_NAME = 0.3
 """The least chance of a span that is written as a name."""
-_LEAST = 1e-6
 
 Revision = Callable[[Tokens, Proposals], Proposals]
 """Gives better names, from what the finder read and what it found."""
-
-
-class Recased(NamedTuple):
-    """`tokens` with capitals restored at the mask `changed`, and the unlabelled `names` there."""
-
-    tokens: Tokens
-    changed: Array
-    names: Proposals
-
-    def blended(self, spans: Proposals, share: float) -> Proposals:
-        """A tagger's `spans` in these tokens, with a `share` of the say for the `names`."""
-        inside = self.changed[spans.start]
-        own = spans.take(inside)
-        return Proposals.joined([spans.take(~inside), own.blended(self._labelled(own), share)])
-
-    def _labelled(self, spans: Proposals) -> Proposals:
-        """Each name with the labels of the `spans` that overlap it, if any do."""
-        covered, names = ranges(spans.start, spans.end), self.names
-        at, row = np.unique(covered, return_inverse=True)
-        votes = np.zeros((len(at), spans.chances.shape[1]), np.float32)
-        np.add.at(votes, row, np.repeat(spans.chances, spans.end - spans.start, axis=0))
-        first, last = np.searchsorted(at, (names.start, names.end))
-        sums = np.zeros((len(first), votes.shape[1]), np.float32)
-        np.add.at(sums, row_numbers(offsets_of(last - first)), votes[ranges(first, last)])
-        return names._replace(chances=names.chances * sums / (sums.sum(1, keepdims=True) + _LEAST))
 
 
 @dataclass(eq=False)
@@ -65,25 +38,27 @@ class Recaser:
         numbers = picked(tokens, self.lexicon)
         if not len(numbers):
             return None
-        at = ranges(tokens.sentences[numbers], tokens.sentences[numbers + 1])
-        part = tokens.take_sentences(numbers)
-        words = Words.of(part.words.vocabulary)
-        rows, changed = self.lexicon.rows(part, words), np.zeros(len(tokens), bool)
-        changed[at] = True
+        at, sentences, documents, changed = _excerpt(numbers, tokens.sentences, tokens.documents)
+        own = tokens.words.take(at)
+        words = Words.of(own.vocabulary)
+        rows = self.lexicon.rows(own.vocabulary, words)[own.ids]
+        unknown = (rows < 0).nonzero()[0]
+        is_shown, shown = _shown(tokens, changed, at[unknown], words.keys[own.ids[unknown]])
         hints = self.lexicon.hints[rows]
-        shown, written = _shown(tokens, changed, at[rows < 0])
-        shown = np.searchsorted(at, shown)
-        hints[shown] = np.minimum(written, INITIAL)
-        hinted = capitals.written(part, hints)
+        hints[unknown[is_shown]] = np.minimum(shown, INITIAL)
+        hinted = Tokens(capitals.written(own.vocabulary, own.ids, hints), sentences, documents)
         names = self.finder.likely(hinted)
         names = revise(hinted, names) if revise else names
-        place = places(self.finder.decided(names, LIKELY_NAME), len(part))
+
+        place = places(self.finder.decided(names, LIKELY_NAME), len(at))
         patterns = self.lexicon.patterns[rows, place]
-        patterns[shown] = written
-        patterns[capitals.openers(part, words) & (patterns == NO_CAPITAL)] = INITIAL
-        names = names._replace(start=at[names.start], end=at[names.end - 1] + 1)
+        patterns[unknown[is_shown]] = shown
+        opens = capitals.openers(own.ids, sentences, words.cased)
+        patterns[opens & (patterns == NO_CAPITAL)] = INITIAL
+        restored = capitals.written(own.vocabulary, own.ids, patterns)
+        tokens = replace(tokens, words=capitals.spliced(tokens.words, at, restored))
         return Recased(
-            capitals.spliced(tokens, at, capitals.written(part, patterns).words), changed, names
+            tokens, changed, Proposals(at[names.start], at[names.end - 1] + 1, names.chances)
         )
 
     def state(self) -> store.State:
@@ -105,24 +80,69 @@ class Recaser:
         return cls(Lexicon.restore(state["lexicon"]), finder)
 
 
-def _shown(tokens: Tokens, changed: Array, at: Array) -> tuple[Array, Array]:
-    """Those of the tokens `at` whose word is in an ordinary sentence of their document too.
+def _shown(tokens: Tokens, changed: Array, at: Array, keys: Array) -> tuple[Array, Array]:
+    """Which of the tokens `at` have their word in an ordinary sentence of their document.
 
-    Also returns its pattern at the first such mention.
+    `keys` are their words'. Also returns the patterns of the first such mentions.
     """
-    if changed.all() or not len(at):
-        return at[:0], np.empty(0, np.uint16)
-    words, ids = Words.of(tokens.words.vocabulary), tokens.words.ids
-    group, telling = KeyIndex(words.keys[ids[at]]).find(words.keys), ~changed
-    telling[tokens.sentences[tokens.sentences < len(tokens)]] = False
-    others = np.flatnonzero((group >= 0)[ids] & telling)
-    if not len(others):
-        return at[:0], np.empty(0, np.uint16)
-    documents = tokens.sentences[tokens.documents]
-    wanted, offered = (
-        row_of(documents, own) * len(group) + group[ids[own]] for own in (at, others)
-    )
-    offered, first = np.unique(offered, return_index=True)
-    nearest = np.searchsorted(offered, wanted).clip(max=len(offered) - 1)
-    found = offered[nearest] == wanted
-    return at[found], words.patterns[ids[others[first[nearest[found]]]]]
+    if not len(at) or changed.all() or np.diff(tokens.documents).max() == 1:
+        return np.zeros(len(at), bool), np.empty(0, np.uint16)
+    words, index = Words.of(tokens.words.vocabulary), KeyIndex(keys)
+    ids, group = tokens.words.ids, index.find(words.keys)
+    found = _mentions(at, group, len(index), changed, ids, tokens.sentences, tokens.documents)
+    return found >= 0, words.patterns[ids[found[found >= 0]]]
+
+
+@kernel
+def _excerpt(
+    numbers: Array, sentences: Array, documents: Array
+) -> tuple[Array, Array, Array, Array]:
+    """The tokens of some sentences, their offsets of sentences and documents, and their mask."""
+    at, mask = np.empty(sentences[-1], np.int64), np.zeros(sentences[-1], np.bool_)
+    edges, firsts = np.zeros(len(numbers) + 1, np.int64), np.empty(len(numbers) + 1, np.int64)
+    size = count = document = 0
+    for row in range(len(numbers)):
+        firsts[count] = row
+        count += documents[document] <= numbers[row]
+        while documents[document] <= numbers[row]:
+            document += 1
+        for token in range(sentences[numbers[row]], sentences[numbers[row] + 1]):
+            at[size], mask[token] = token, True
+            size += 1
+        edges[row + 1] = size
+    firsts[count] = len(numbers)
+    return at[:size], edges, firsts[: count + 1], mask
+
+
+@kernel
+def _mentions(
+    at: Array,
+    group: Array,
+    groups: int,
+    changed: Array,
+    ids: Array,
+    sentences: Array,
+    documents: Array,
+) -> Array:
+    """For each of the tokens `at`, the first of its document whose word has its `group`, or -1.
+
+    One that is `changed` or opens a sentence does not count.
+    """
+    found, first = np.empty(len(at), np.int64), np.empty(groups, np.int64)
+    for own in range(groups):
+        first[own] = -1
+    row = 0
+    for document in range(len(documents) - 1):
+        start, end = sentences[documents[document]], sentences[documents[document + 1]]
+        if row == len(at) or at[row] >= end:
+            continue
+        for sentence in range(documents[document], documents[document + 1]):
+            for token in range(sentences[sentence] + 1, sentences[sentence + 1]):
+                own = group[ids[token]]
+                if own >= 0 and first[own] < start and not changed[token]:
+                    first[own] = token
+        while row < len(at) and at[row] < end:
+            token = first[group[ids[at[row]]]]
+            found[row] = token if token >= start else -1
+            row += 1
+    return found

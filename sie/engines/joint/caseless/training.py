@@ -16,8 +16,10 @@ from sie.engines.joint.training import Fitted
 from sie.settings import Settings
 from sie.support.parallel import thread_map
 
-OPTIONS = {"epochs": 3, "screen": 0.02}
-"""The finder's. They cost it little accuracy, and save most of its time."""
+# Few epochs and a strict screen cost the finder little, unless the data is small. Then it needs
+# more passes, and a screen would learn to drop new names.
+_EPOCHS, _TOKEN_PASSES = (3, 8), 300_000
+_SCREEN, _FEWEST_TO_SCREEN = 0.02, 30_000
 _LEAST_ORDINARY = 0.2
 
 
@@ -34,7 +36,9 @@ def _recaser(data: Examples, settings: Settings, extractor: Extractor) -> Recase
     if (task := finders_task(data)) is None:
         return None
     usual, names = task
-    settings = replace(settings, threads=1, options=OPTIONS)
+    epochs = int(np.clip(_TOKEN_PASSES // len(data.tokens), *_EPOCHS))
+    screen = _SCREEN if len(data.tokens) >= _FEWEST_TO_SCREEN else 0.0
+    settings = replace(settings, threads=1, options={"epochs": epochs, "screen": screen})
     return Recaser(usual, training.fit(names, settings, extractor, shown=False).engine)
 
 
@@ -54,4 +58,4 @@ def finders_task(data: Examples) -> tuple[lexicon.Lexicon, Examples] | None:
         return None
     usual, hints = lexicon.learn(tokens, words, training.hard(data.spans), ordinary)
     names = replace(data.spans, label=np.zeros_like(data.spans.label), labels=("name",))
-    return usual, Examples(capitals.written(tokens, hints), names, data.weights)
+    return usual, Examples(capitals.rewritten(tokens, hints), names, data.weights)
