@@ -24,6 +24,8 @@ _DOTTED_PART = 2
 _LONGEST_ABBREVIATION = 6
 _SHORT_WORD = 3
 """Up to this size, a word before a dot and a number is a reference, as in "Fig.2"."""
+_LONGEST_SUFFIX = 4
+"""Of a web address or a file's name, as in "Report.docx"."""
 _ADDRESS_REACH = 80
 """How far from a dot the signs of a web address are looked for."""
 
@@ -105,21 +107,23 @@ def _is_abbreviation(text: Text, stop: Stop, word: int, roles: int, uncased: boo
 def lacks_a_space(text: Text, words: Lexicon, stop: int, following: int) -> bool:
     """Whether a space was left out before `following`, as in "Gent.Jan" but not "Amazon.Com"."""
     chars, kinds = text
-    kind, word = kinds[following], stop
-    if kind != UPPER and kind != DIGIT:
+    kind, word, end = kinds[following], stop, _run_end(text, following)
+    if kind > DIGIT:
         return False
     while word > max(stop - _ADDRESS_REACH, 0) and kinds[word - 1] <= MARK:
         word -= 1
     size, last = stop - word, kinds[stop - 1]
+    are_words = size > _SHORT_WORD and end - following > _LONGEST_SUFFIX
     if kind == DIGIT:
         opens = last == LOWER and size > _SHORT_WORD
+    elif kind == LOWER:
+        opens = are_words and kinds[word] == UPPER
     elif kinds[following + 1] == LOWER:
         opens = True
     else:  # Not "U.S.A", "ASP.NET" or "Ph.D".
-        opens = last != UPPER and (last != LOWER or size > _DOTTED_PART)
+        opens = are_words or (last != UPPER and (last != LOWER or size > _DOTTED_PART))
     if not opens:
         return False
-    end = _run_end(text, following)
     if look_up(words, chars, following, end) & DOMAIN or (
         chars[end] == DOT and kinds[end + 1] == LOWER
     ):

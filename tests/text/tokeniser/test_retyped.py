@@ -156,6 +156,8 @@ def test_powers_and_charges_are_no_footnote_marks():
         ),
         ('He left."Go," we said.EU staff', ["He left .", '" Go , " we said .', "EU staff"]),
         ('"Go."We went', ['" Go . "', "We went"]),
+        ("IN GENT.PEETERS LEFT", ["IN GENT .", "PEETERS LEFT"]),
+        ("To Brussels.tuesday", ["To Brussels .", "tuesday"]),
         ("Ask Dr.Smith now", ["Ask Dr . Smith now"]),
         ("Acme Mfg. Group and Zyxo Intl. Bank", ["Acme Mfg . Group and Zyxo Intl . Bank"]),
         ("Brown Elec. Co. fell", ["Brown Elec . Co . fell"]),
@@ -166,7 +168,16 @@ def test_stops_are_read_without_a_space_or_a_list(text, sentences):
 
 
 @pytest.mark.parametrize(
-    "name", ["example.org", "Amazon.Com", "ASP.NET", "Ph.D", "java.lang.String", "www.Acme.be"]
+    "name",
+    [
+        "example.org",
+        "Amazon.Com",
+        "ASP.NET",
+        "Ph.D",
+        "Report.docx",
+        "java.lang.String",
+        "www.Acme.be",
+    ],
 )
 def test_a_dot_inside_a_name_is_no_stop(name):
     assert seen(f"See {name} now") == [f"See {name} now"]
