@@ -14,18 +14,23 @@ from timing import timed
 import sie
 
 ENCODER = "FacebookAI/xlm-roberta-base"
-CASES = {"Dutch": ("conll2002-nl", 500), "NCBI disease": ("ncbi-disease", 200)}
-DRAWS = ("names", "mentions", "commonest")
+CASES = [
+    ("Dutch", "conll2002-nl", 500, "by mention", True),
+    ("Dutch", "conll2002-nl", 500, "commonest", True),
+    ("Dutch", "conll2002-nl", 500, "at random", False),
+    ("NCBI", "ncbi-disease", 200, "by mention", False),
+    ("NCBI", "ncbi-disease", 200, "at random", False),
+]
+"""A title, a corpus, how many names are drawn and how, and whether to try the encoder."""
 MILLION, REPEATS = 1_000_000, 15
 
 
 def listed(corpus: sie.Corpus, count: int, draw: str) -> dict:
-    """Rules of `count` names with their usual labels: drawn from the distinct names, drawn from
-    the mentions, or the commonest."""
+    """Rules of `count` names, each with its usual label."""
     mentions, usual = [(corpus.text[a:b], label) for a, b, label in corpus.spans], {}
     for (name, label), _ in Counter(mentions).most_common():
         usual.setdefault(name, label)
-    names = [name for name, _ in mentions] if draw == "mentions" else list(usual)
+    names = [name for name, _ in mentions] if draw == "by mention" else list(usual)
     if draw != "commonest":
         random.Random(0).shuffle(names)
     rules: dict = {}
@@ -34,19 +39,18 @@ def listed(corpus: sie.Corpus, count: int, draw: str) -> dict:
     return rules
 
 
-def learning(cases: list[str], draws: list[str], split: str, encoder: bool) -> None:
+def learning(split: str, encoder: bool) -> None:
     rows = []
-    for case in cases:
-        name, count = CASES[case]
+    for title, name, count, draw, encodes in CASES:
         train, test = (sie.read(corpus_file(name, part)) for part in ("train", split))
-        text = sie.Corpus.from_texts(train.texts())
-        for draw in draws:
-            rules = listed(train, count, draw)
-            ways = [{}, {"unlabelled": text}] + [{"unlabelled": text, "encoder": ENCODER}] * encoder
-            f1 = [f"{sie.train(rules=rules, **way).evaluate(test).micro.f1:.1f}" for way in ways]
-            rows.append([f"{case}, {count} {draw}", *f1, *["–"] * (not encoder)])
-            print(rows[-1], flush=True)
-    publish("rules", ["List", "Look-up", "With text", "And an encoder"], rows)
+        rules, text = listed(train, count, draw), sie.Corpus.from_texts(train.texts())
+        ways = [{}, {"unlabelled": text}, {"unlabelled": text, "encoder": ENCODER}]
+        models = (sie.train(rules=rules, **way) for way in ways[: 2 + (encoder and encodes)])
+        f1 = [f"{model.evaluate(test).micro.f1:.1f}" for model in models]
+        rows.append([f"{title}, {count} {draw}", *f1, ""][:4])
+        print(*rows[-1], flush=True)
+    if encoder and split == "test":
+        publish("rules", ["Names", "Look-up", "With text", "And encoder"], rows)
 
 
 def speed() -> None:
@@ -76,12 +80,10 @@ def speed() -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=("learning", "speed"))
-    parser.add_argument("--corpus", action="append", choices=CASES)
-    parser.add_argument("--draw", action="append", choices=DRAWS)
     parser.add_argument("--split", default="test", choices=("dev", "test"))
-    parser.add_argument("--encoder", action="store_true", help="takes about 10 minutes of a core")
+    parser.add_argument("--no-encoder", action="store_true", help="a minute, not a quarter hour")
     given = parser.parse_args()
     if given.only != "learning":
         speed()
     if given.only != "speed":
-        learning(given.corpus or list(CASES), given.draw or list(DRAWS), given.split, given.encoder)
+        learning(given.split, not given.no_encoder)

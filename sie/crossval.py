@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
 
-from sie import training
 from sie.data.corpus import Corpus
 from sie.data.spans import CharSpans
 from sie.data.splits import Units
@@ -33,6 +32,7 @@ WORTHWHILE = 1.0
 """The gain in F1 for which doubling the annotation is said to pay."""
 ENOUGH_ENTITIES = 200
 """With fewer, two models can agree on every entity by chance, which would pass for a flat curve."""
+_SPEAKERS = ("sie.training", "sie.features.list_evidence", "sie.rules.applying")
 
 
 class Point(NamedTuple):
@@ -181,18 +181,20 @@ class _Once(logging.Filter):
 
     def __init__(self) -> None:
         super().__init__()
-        self._spoken: set[int] = set()
+        self._spoken: set[tuple[str, int]] = set()
 
     def filter(self, record: logging.LogRecord) -> bool:
-        is_new = record.lineno not in self._spoken
-        self._spoken.add(record.lineno)
+        is_new = (record.name, record.lineno) not in self._spoken
+        self._spoken.add((record.name, record.lineno))
         return is_new
 
     def __enter__(self) -> None:
-        training.log.addFilter(self)
+        for name in _SPEAKERS:
+            logging.getLogger(name).addFilter(self)
 
     def __exit__(self, *_: object) -> None:
-        training.log.removeFilter(self)
+        for name in _SPEAKERS:
+            logging.getLogger(name).removeFilter(self)
 
 
 def _units(corpus: Corpus, folds: int) -> Units:

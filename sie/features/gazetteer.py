@@ -4,6 +4,8 @@ A name is its characters in lower case, less white space. Its hash is a polynomi
 of a run of tokens follows from those of its words. Model files hold these hashes, not the names.
 """
 
+import os
+import re
 from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -27,6 +29,8 @@ _BASE = np.uint64(0x9E3779B97F4A7C15)
 _HEAD_SIZE = np.uint64(8)  # characters
 _BYTE_BITS, _BYTE_MASK = np.uint64(8), np.uint64(0xFF)
 _FAR = 255  # a reach of this many characters or more
+_QUOTED = re.compile(r'"(?:[^"]|"")+"')
+_COLUMNS = re.compile(rf'(?:{_QUOTED.pattern}|[^",;\t]*)[,;\t]')
 _FINAL_SIGMA, _SIGMA = ord("ς"), ord("σ")
 
 _POLYNOMIAL, _POWER, _LENGTH, _HEAD = _SUMS = (0, 1, 2, 3)
@@ -39,7 +43,15 @@ def read_names(path: PathLike) -> list[str]:
     text = read_utf8(path, "Save it as UTF-8, with a name a line.")
     if not text.strip():
         raise SieError(f"{path}: has no names. Give a file with a name a line.")
-    return list(filter(None, map(str.strip, text.splitlines())))
+    names = list(filter(None, map(str.strip, text.splitlines())))
+    if os.fspath(path).lower().endswith((".csv", ".tsv")) and all(map(_COLUMNS.match, names)):
+        raise SieError(f"{path}: has several columns. Save the column of names alone.")
+    return list(map(_unquoted, names)) if '"' in text else names
+
+
+def _unquoted(name: str) -> str:
+    """Spreadsheets put quotation marks around a name that holds one, or a comma."""
+    return name[1:-1].replace('""', '"') if _QUOTED.fullmatch(name) else name
 
 
 class Gazetteer:

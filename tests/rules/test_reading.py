@@ -54,3 +54,12 @@ def test_a_mistake_is_named_with_its_file_and_line(tmp_path, text, message):
 def test_a_mistake_in_a_mapping_is_named_by_its_keys():
     with pytest.raises(SieError, match=re.escape("rules['X']['names'][1]: A name must be text")):
         Rules.of({"X": {"names": ["a", float("nan")]}})
+
+
+def test_a_spreadsheets_column_of_names_is_read_and_a_wider_table_refused(found, tmp_path):
+    rules = {"X": {"names": tmp_path / "names.csv"}}
+    (tmp_path / "names.csv").write_text('Zyxo\n"Acme, Inc."\n"The ""A"" Team"\n')
+    assert len(found(rules, 'Zyxo; Acme, Inc.; The "A" Team')) == 3
+    (tmp_path / "names.csv").write_text('name,city\n"Acme, Inc.",Leeds\n')
+    with pytest.raises(SieError, match="has several columns"):
+        Rules.of(rules)
