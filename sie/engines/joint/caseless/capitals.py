@@ -50,15 +50,41 @@ def lowered(tokens: Tokens) -> Tokens:
 def spliced(words: Column, at: Array, others: Column) -> Column:
     """With `others` for the tokens `at`. Nothing is hashed again, so words may go unused."""
     old, new, ids = words.vocabulary, others.vocabulary, words.ids.copy()
-    twins, numbers = KeyIndex(new.keys).find(old.keys), np.full(len(new), -1)
-    known = (twins >= 0).nonzero()[0]
-    numbers[twins[known]] = known
-    fresh, lengths = numbers < 0, new.offsets[1:] - new.offsets[:-1]
-    numbers[fresh] = np.arange(len(old), len(old) + len(new) - len(known))
+    twins = KeyIndex(new.keys).find(old.keys)
+    chars, offsets = (
+        np.concatenate((old.chars, new.chars)),
+        np.concatenate((old.offsets, new.offsets)),
+    )
+    keys = np.concatenate((old.keys, new.keys))
+    numbers, size = _appended(chars, offsets, keys, twins)
     ids[at] = numbers[others.ids]
-    chars = np.concatenate((old.chars, new.chars[fresh.repeat(lengths)]))
-    offsets = np.concatenate((old.offsets, len(old.chars) + lengths[fresh].cumsum()))
-    return Column(ids, Vocabulary(chars, offsets, np.concatenate((old.keys, new.keys[fresh]))))
+    return Column(ids, Vocabulary(chars[: offsets[size]], offsets[: size + 1], keys[:size]))
+
+
+@kernel
+def _appended(chars: Array, offsets: Array, keys: Array, twins: Array) -> tuple[Array, int]:
+    """Makes one vocabulary, in place, of two whose arrays lie end to end.
+
+    `twins` has each first word's number among the second, or -1. Returns the second words' new
+    numbers, and the size.
+    """
+    size = old = len(twins)
+    numbers, base = np.zeros(len(keys) - old, np.int32), offsets[old]
+    is_known = np.zeros(len(numbers), np.bool_)
+    for word in range(old):
+        if twins[word] >= 0:
+            numbers[twins[word]], is_known[twins[word]] = word, True
+    start = 0
+    for word in range(len(numbers)):
+        end = offsets[old + word + 2]
+        if not is_known[word]:
+            for i in range(end - start):
+                chars[offsets[size] + i] = chars[base + start + i]
+            numbers[word], keys[size] = size, keys[old + word]
+            offsets[size + 1] = offsets[size] + end - start
+            size += 1
+        start = end
+    return numbers, size
 
 
 @kernel

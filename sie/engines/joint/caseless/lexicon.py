@@ -8,7 +8,7 @@ from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Vocabulary
 from sie.engines.joint.caseless.capitals import ALL_CAPITALS, INITIAL, NO_CAPITAL, Words, openers
-from sie.kernels.hashing import KeyIndex
+from sie.kernels.hashing import KeyIndex, probe
 from sie.kernels.jit import Array, kernel
 from sie.support import store
 
@@ -35,8 +35,7 @@ class Lexicon:
 
     def rows(self, vocabulary: Vocabulary, words: Words) -> Array:
         """Each word's row. That of an unknown word is negative."""
-        rows, lengths = self.index.find(words.keys), np.diff(vocabulary.offsets)
-        return np.where(rows < 0, lengths.clip(1, _LONG) - 1 - _LONG, rows)
+        return _rows(self.index.slots, words.keys, vocabulary.offsets)
 
     def state(self) -> store.State:
         return {**vars(self), "index": self.index.keys}
@@ -46,6 +45,16 @@ class Lexicon:
         index = KeyIndex(store.array(state["index"], np.uint64, None))
         hints = store.array(state["hints"], np.uint16, len(index) + _LONG)
         return cls(index, hints, store.array(state["patterns"], np.uint16, len(hints), PLACES))
+
+
+@kernel
+def _rows(slots: Array, keys: Array, offsets: Array) -> Array:
+    rows = np.empty(len(keys), np.int64)
+    for word in range(len(keys)):
+        _, row = probe(slots, keys[word])
+        length = min(max(offsets[word + 1] - offsets[word], 1), _LONG)
+        rows[word] = row if row >= 0 else length - 1 - _LONG
+    return rows
 
 
 def places(spans: TokenSpans, size: int) -> Array:
