@@ -11,7 +11,7 @@ from sie.data.spans import CharSpans, TokenSpans
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
 from sie.kernels.arrays import ranges
-from sie.kernels.characters import SPACE, code_points
+from sie.kernels.characters import SPACE
 from sie.kernels.jit import Array
 from sie.support import store
 from sie.text.normalising import normalised
@@ -78,7 +78,7 @@ class Tokeniser:
 
     def _scanned(self, corpus: Corpus) -> _Scanned:
         text = respelt(corpus.text, self.tables.alone)
-        _, chars, kinds, _, edits = text
+        _, chars, kinds, _, edits, typed = text
         asides = asides_of(text) if self.tables.hides else None
         if asides is not None:
             kinds[ranges(*asides)] = SPACE
@@ -90,9 +90,7 @@ class Tokeniser:
         if edits is not None:
             split = Split(*edits.typed(split.start, split.end), split.sentences).without_empty()
             asides = None if asides is None else np.array(edits.typed(*asides))
-        return _Scanned(
-            chars if text.text is corpus.text else code_points(corpus.text), split, asides
-        )
+        return _Scanned(typed, split, asides)
 
     def _for_engines(self, corpus: Corpus, scanned: _Scanned, annotated: bool) -> Corpus:
         chars, split, _ = scanned

@@ -40,25 +40,30 @@ class Edits(NamedTuple):
 
 
 class Respelt(NamedTuple):
-    """`chars`, `kinds` and `traits` are those of `text`. Without `edits`, nothing has moved."""
+    """`chars`, `kinds` and `traits` are those of `text`, and `typed` are the characters before.
+
+    Without `edits`, nothing has moved.
+    """
 
     text: str
     chars: Array
     kinds: Array
     traits: int
     edits: Edits | None
+    typed: Array
 
 
 def respelt(text: str, alone: Array) -> Respelt:
     """`text` ends in a line break, and `alone` is as in `Rules`."""
-    chars, edits = code_points(text), None
+    chars = typed = code_points(text)
+    edits = None
     kinds, traits = kinds_of(chars, alone)
     if traits & TYPOGRAPHIC:
         chars = code_points(text := plain_marks(text))
     if traits & RESPELT or (traits & COMBINING and not unicodedata.is_normalized("NFC", text)):
         text, edits = _edited(text, *_clusters(chars, kinds))
         kinds, _ = kinds_of(chars := code_points(text), alone)
-    return Respelt(text, chars, kinds, traits, edits)
+    return Respelt(text, chars, kinds, traits, edits, typed)
 
 
 def _clusters(chars: Array, kinds: Array) -> tuple[Array, Array]:
