@@ -18,6 +18,7 @@ from sie.redaction.names import Names
 
 ENCODER = "FacebookAI/roberta-base"
 FLOORS = (0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005)
+NAMES = {"PER", "ORG", "person", "corporation", "group"}
 ROLES = {"borrower", "lender", "borrowers", "lenders"}
 """The filings label these as persons."""
 
@@ -50,19 +51,19 @@ def hidden_by(model: sie.Model, gold: Corpus, floor: float) -> np.ndarray:
 
 
 def shares(gold: Corpus, hidden: np.ndarray) -> list[str]:
-    """Persons that leak, entities that leak, and other words that are hidden."""
+    """Persons and organisations that leak, entities that leak, and other words that are hidden."""
     is_word = np.array([sign.isalnum() for sign in gold.text])
-    inside, persons, entities = np.zeros_like(hidden), [], []
+    inside, names, entities = np.zeros_like(hidden), [], []
     for start, end, label in gold.spans:
         inside[start:end] = True
         if gold.text[start:end].lower() not in ROLES:
             entities.append((is_word[start:end] & ~hidden[start:end]).any())
-            persons += entities[-1:] * label.upper().startswith("PER")
+            names += entities[-1:] * (label in NAMES)
     tokens = zip(gold.token_start, gold.token_end, strict=True)
     others = [hidden[a:b].any() for a, b in tokens if is_word[a:b].any() and not inside[a]]
-    count = f"{sum(persons)}/{len(persons)}"
+    count = f"{sum(names)}/{len(names)}"
     return [
-        f"{np.mean(persons):.0%} ({count})",
+        f"{np.mean(names):.0%} ({count})",
         f"{np.mean(entities):.0%}",
         f"{np.mean(others):.1%}",
     ]
@@ -78,7 +79,7 @@ def main() -> None:
             for floor in FLOORS if dev else [FLOOR]:
                 name = title + ", encoder" * bool(encoder) + f", {floor}" * dev
                 rows.append([name, *shares(gold, hidden_by(model, gold, floor))])
-    header = ["", "Persons left", "Entities left", "Other words hidden"]
+    header = ["", "Names left", "Entities left", "Other words hidden"]
     publish("redaction-dev" if dev else "redaction", header, rows)
 
 

@@ -158,7 +158,10 @@ def redact(
     table: Columns,
     reading: Reading,
 ) -> None:
-    """Write text and tables back with labels in place of their entities."""
+    """Write text and tables back with labels in place of their entities.
+
+    Unless --effort is given, a model's encoder reads everything.
+    """
     _check_confidence(min_confidence)
     inputs = inputs or [STANDARD]
     check_output(Path(output), [model, *inputs, *running.files()], folder_allowed=True)
@@ -173,6 +176,7 @@ def redact(
         output,
         pseudonyms=pseudonyms,
         min_confidence=min_confidence,
+        effort=running.effort,
         threads=running.threads,
         overwrite=overwrite,
         **vars(reading),

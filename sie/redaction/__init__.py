@@ -23,13 +23,14 @@ def redact(
     *,
     pseudonyms: bool = False,
     min_confidence: float | None = None,
+    effort: str | None = None,
     text_column: Hashable | None = None,
 ) -> Any:
     """A text, a list of texts, a Series or a DataFrame, with labels in place of its entities.
 
     With `pseudonyms`, each name of a text or row has a stand-in of its own, such as PERSON_3.
     """
-    redactor = Redactor(model, pseudonyms, min_confidence)
+    redactor = Redactor(model, pseudonyms, min_confidence, effort=effort)
     if hasattr(type(texts), "iloc"):
         return _table(redactor, texts, text_column)
     if isinstance(texts, bytes) or not isinstance(texts, Iterable):

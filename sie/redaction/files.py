@@ -42,13 +42,14 @@ def redact_files(
     *,
     pseudonyms: bool = False,
     min_confidence: float | None = None,
+    effort: str | None = None,
     threads: int | None = None,
     overwrite: bool = False,
     format: str | None = None,
     **reading: Any,
 ) -> None:
     """Does what `sie redact` does. `reading` may have `encoding`, `text_column` and the like."""
-    redactor = Redactor(model, pseudonyms, min_confidence, threads or usual_threads())
+    redactor = Redactor(model, pseudonyms, min_confidence, threads or usual_threads(), effort)
     paths = [Path(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
     places = _places(paths, format, reading)
     guard = outputs.Guard([*paths, *formats.input_files(paths)], overwrite)

@@ -41,11 +41,15 @@ class Redactor:
     pseudonyms: bool = False
     min_confidence: float | None = None
     threads: int = 1
+    effort: str | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.model, Model):  # It may be the text, so it is not quoted.
             raise SieError("The first argument must be a model, as from sie.load or sie.train.")
         self.min_confidence = inputs.confidence(self.min_confidence)
+        # With "auto", the encoder would not see a name that the fast tagger has no inkling of.
+        is_auto = getattr(self.model.engine, "effort", None) == "auto"
+        self.model = self.model.using(self.effort or ("full" if is_auto else None))
 
     def run(self, pieces: Iterable[Piece]) -> None:
         """Does each piece, in order."""
