@@ -4,6 +4,7 @@ import logging
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,7 @@ from sie.data.corpus import Corpus
 from sie.data.examples import Examples
 from sie.engines.joint.contextual import training as contextual
 from sie.engines.joint.features import Extractor
+from sie.engines.joint.grouped.training import MOST_UNGROUPED
 from sie.engines.joint.options import Options
 from sie.errors import SieError
 from sie.features.pretrained import Pretrained
@@ -56,6 +58,7 @@ def compile() -> None:
         _tag(model.using(rules={"PLACE": {"names": ["NY"], "never": ["Oslo"]}}), folder)
         train(rules={label: {"names": names} for label, names in _NAMES.items()}, unlabelled=raw)
         _settle_overlaps(corpus)
+        _use_many_labels(corpus, folder)
         _use_word_vectors(corpus, folder)
         _use_an_encoders_vectors(corpus)
     if cache.failed_writes:
@@ -109,6 +112,12 @@ def _settle_overlaps(corpus: Corpus) -> None:
     """The sample is so easy that no model's spans overlap."""
     spans = corpus.token_spans()
     spans.take(np.zeros(2, np.int64)).without_overlaps()
+
+
+def _use_many_labels(corpus: Corpus, folder: Path) -> None:
+    names = tuple(f"{number:02}" for number in range(MOST_UNGROUPED + 1))
+    label = np.arange(len(corpus.spans), dtype=np.int32) % len(names)
+    _tag(train(corpus.with_spans(replace(corpus.spans, label=label, labels=names))), folder)
 
 
 def _use_word_vectors(corpus: Corpus, folder: Path) -> None:

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from sie.data.examples import Examples
 from sie.engines.joint import filling, nesting
-from sie.engines.joint.caseless import engine as caseless
-from sie.engines.joint.caseless.training import fit
+from sie.engines.joint.caseless import training as caseless
+from sie.engines.joint.grouped import engine as grouped
+from sie.engines.joint.grouped.training import fit
 from sie.settings import Settings
 from sie.support import store
 
@@ -16,8 +17,7 @@ if TYPE_CHECKING:
 def train(data: Examples, settings: Settings, dev: Examples | None = None) -> "Engine":
     data = filling.filled(data, settings)
     if not settings.encoder:
-        fitted, recaser = fit(data, settings)
-        flat = caseless.around(fitted.engine, recaser)
+        flat = fit(data, settings, caseless.train)
         return nesting.Nested(flat, nesting.fit(data, settings)) if data.inner else flat
     from sie.engines.joint.contextual.training import train
 
@@ -33,7 +33,7 @@ def restore(state: store.State) -> "Engine":
 
         return NestedCascade.around(nested, state)
     if "encoder" not in state:
-        return caseless.restore(state)
+        return grouped.restore(state)
     from sie.engines.joint.contextual.cascade import Cascade
 
     return Cascade.restore(state)

@@ -101,11 +101,13 @@ def _likely(first: FirstPass, second: Rescorer, text: Text) -> tuple[Array, Arra
     return spans.start, spans.end, rescored(second, reading, spans)
 
 
-def decide(spans: Proposals, labels: tuple[str, ...], least: float) -> TokenSpans:
-    """The spans with a label that likely, best first, without overlaps."""
+def decide(
+    spans: Proposals, labels: tuple[str, ...], least: float, overlapping: bool = False
+) -> TokenSpans:
+    """The spans with a label that likely. Unless `overlapping`, of two that overlap the best."""
     start, end, label, confidence, overlap = _best(*spans, float(least))
     best = TokenSpans(start, end, label, labels, confidence)
-    return best.without_overlaps(confidence) if overlap else best
+    return best.without_overlaps(confidence) if overlap and not overlapping else best
 
 
 @kernel

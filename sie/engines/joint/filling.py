@@ -13,9 +13,10 @@ from sie.data import levels, unknown
 from sie.data.examples import Examples
 from sie.data.spans import TokenSpans, partners
 from sie.engines.joint import nesting
-from sie.engines.joint.engine import Joint, decide
+from sie.engines.joint.engine import decide
+from sie.engines.joint.grouped.engine import Tagger
+from sie.engines.joint.grouped.training import fit
 from sie.engines.joint.lattice import Proposals
-from sie.engines.joint.training import fit
 from sie.kernels.arrays import offsets_of, ranges, row_of
 from sie.kernels.jit import Array
 from sie.settings import Settings
@@ -55,7 +56,7 @@ def filled(data: Examples, settings: Settings) -> Examples:
         found = [given.take(slice(0))]
         for task in tasks:
             if len((source := current.of_sentences(task.source)).spans):
-                model = fit(source, settings).engine
+                model = fit(source, settings)
                 found.append(_guessed(data, stretches, task, model))
         known = levels.together(given, data.inner and data.inner.with_confidence())
         guessed = TokenSpans.surest(found).relabelled(labels)
@@ -91,7 +92,7 @@ def _without_doubt(data: Examples, settings: Settings) -> Examples:
     ):
         return data
     doubted = unknown.touched(stretches, data.tokens.sentences)
-    model = fit(filled(data.of_sentences(~doubted), settings), settings).engine
+    model = fit(filled(data.of_sentences(~doubted), settings), settings)
     tokens, kept = data.of_sentences(doubted).tokens, ~doubted
     kept[doubted] = ~unknown.touched(model.find(tokens, SUSPICION), tokens.sentences)
     sure = data.unknown.take(~unknown.is_doubtful(data.unknown))
@@ -118,7 +119,7 @@ def _tasks(data: Examples, partial: Array) -> Iterator[_Task]:
         yield _Task(scarce, ~half | ~target, half & target)
 
 
-def _guessed(data: Examples, stretches: list[TokenSpans], task: _Task, model: Joint) -> TokenSpans:
+def _guessed(data: Examples, stretches: list[TokenSpans], task: _Task, model: Tagger) -> TokenSpans:
     tokens, labels, numbers = data.tokens, data.spans.labels, np.flatnonzero(task.target)
     if not len(numbers):
         return data.spans.take(slice(0))

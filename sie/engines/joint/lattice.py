@@ -46,7 +46,7 @@ class Proposals(NamedTuple):
         np.add.at(chances, row.ravel(), both.chances)
         return Proposals(both.start[first], both.end[first], chances)
 
-    def take(self, which: Array) -> "Proposals":
+    def take(self, which: Array | slice) -> "Proposals":
         return Proposals(self.start[which], self.end[which], self.chances[which])
 
 

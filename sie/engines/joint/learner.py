@@ -29,7 +29,6 @@ BY_LABEL, BY_ENTITY = 0.3, 1.5
 DENSE_RATE = 30.0
 _FIRST_SQUARE, _FIRST_DENSE_SQUARE = 0.5, 100.0
 _FEATURES_A_LINE = 16
-EASY, REVISITED = -1.0, 0.3
 _SETTLED = 0.02  # A token whose squared gradient is below this causes no update.
 
 
@@ -43,25 +42,18 @@ class Targets(NamedTuple):
 
 
 class Optimiser(NamedTuple):
-    """AdaGrad's sums of squared gradients: one a feature, and one for the dense term.
-
-    `errors` are each run's squared gradient when it was last seen.
-    """
+    """AdaGrad's sums of squared gradients: one a feature, and one for the dense term."""
 
     squares: Array
     dense_square: Array
-    errors: Array
     rate: float
     dropout: Dropout
 
     @classmethod
-    def of(
-        cls, features: int, runs: int, options: Options, random: np.random.Generator
-    ) -> "Optimiser":
+    def of(cls, features: int, options: Options, random: np.random.Generator) -> "Optimiser":
         return cls(
             np.full(features, _FIRST_SQUARE, np.float32),
             np.full(1, _FIRST_DENSE_SQUARE, np.float32),
-            np.full(runs, np.inf, np.float32),
             float(options.rate),
             Dropout.of(options.dropout, random),
         )
@@ -81,6 +73,7 @@ def learn(
     chosen: Array,
     targets: Targets,
     shape: tuple[int, int],
+    epochs: int,
     options: Options,
     random: np.random.Generator,
 ) -> Lattice:
@@ -89,17 +82,16 @@ def learn(
     They are the mean of those after each epoch of the second half.
     """
     current, mean = (blank_lattice(*shape, instances) for _ in range(2))
-    optimiser = Optimiser.of(len(current.weights), len(instances.runs), options, random)
-    for epoch in range(options.epochs):
+    optimiser = Optimiser.of(len(current.weights), options, random)
+    for epoch in range(epochs):
         optimiser = optimiser.anew()
-        due = (optimiser.errors[chosen] > EASY) | (random.random(len(chosen)) < REVISITED)
-        for runs in in_steps(random.permutation(chosen[due])):
+        for runs in in_steps(random.permutation(chosen)):
             learn_runs(current, optimiser, instances, targets, runs, NO_SCORES)
-        if epoch >= options.epochs // 2:
+        if epoch >= epochs // 2:
             for sums, weights in zip(mean, current, strict=True):
                 sums += weights
     for sums in mean:
-        sums /= options.epochs - options.epochs // 2
+        sums /= epochs - epochs // 2
     return mean
 
 
@@ -119,7 +111,7 @@ def learn_runs(
     """
     weights, dense = lattice
     _, offsets, features, runs, vectors, window = instances
-    squares, dense_square, errors, rate, dropout = optimiser
+    squares, dense_square, rate, dropout = optimiser
     right_states, confidence, importance = targets
     width, states = weights.shape[1], dense.shape[1]
     most = longest = 0
@@ -162,7 +154,6 @@ def learn_runs(
         for lane in range(0, length * width, LANES):
             save(potentials, lane, exp(load(potentials, lane)))
         forward_backward(paths, 0, length)
-        errors[run] = 0
         for t in range(length):
             marginals(paths, t, gradient)
             right = right_states[base + t]
@@ -179,7 +170,6 @@ def learn_runs(
                 square += gradient[state] * gradient[state]
                 entity += gradient[state]
             square += entity * entity
-            errors[run] += square
             if square < _SETTLED:
                 continue
             for at in range(0, states, STATES):

@@ -13,7 +13,7 @@ LIMIT = 40.0
 NO_SCORES = np.empty((0, 0), np.float32)
 STEP = 2.0**-8
 """Trained weights are int16 multiples of this, so that any order of adding them is exact."""
-_CHOICES, _MOST_FEATURES = 1 << 13, 128
+_CHOICES, _MOST_FEATURES = 1 << 13, 256
 
 
 class Dropout(NamedTuple):

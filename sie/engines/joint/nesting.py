@@ -16,8 +16,8 @@ from sie.data.examples import Examples
 from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
-from sie.engines.joint import engine, training
-from sie.engines.joint.engine import Joint
+from sie.engines.joint.grouped import engine, training
+from sie.engines.joint.grouped.engine import Tagger
 from sie.engines.joint.lattice import Proposals
 from sie.kernels.arrays import offsets_of, ranges, row_of
 from sie.kernels.jit import Array
@@ -123,7 +123,7 @@ class Habits(NamedTuple):
 class Inner:
     """Finds up to `depth` levels of spans inside given ones."""
 
-    tagger: Joint
+    tagger: Tagger
     habits: Habits
     depth: int
 
@@ -248,7 +248,7 @@ class Lesson(NamedTuple):
     def learnt(self, settings: Settings) -> Inner:
         # So little text needs no filter, and word vectors would be stored twice.
         plain = replace(settings, filter="none", epsilon=None, vectors=None)
-        return Inner(training.fit(self.examples, plain).engine, self.habits, self.depth)
+        return Inner(training.fit(self.examples, plain), self.habits, self.depth)
 
 
 def fit(data: Examples, settings: Settings) -> Inner:

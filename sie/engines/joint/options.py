@@ -8,7 +8,8 @@ from sie.support.checks import Checked, Range
 
 @dataclass(frozen=True)
 class Options(Checked):
-    epochs: Annotated[int, Range(1, 1000)] = 8
+    epochs: Annotated[int | None, Range(1, 1000)] = None
+    """None is 8, or down to 5 where there are so many entities that more add nothing."""
     rate: Annotated[float, Range(0.001, 10)] = 0.2
     dropout: Annotated[float, Range(0, 0.9)] = 0.4
     screen: Annotated[float, Range(0, 0.5)] = 0.003

@@ -9,7 +9,7 @@ from sie.kernels.hashing import KeyIndex
 from sie.kernels.jit import Array, float_kernel, kernel
 from sie.kernels.simd import aligned_zeros
 
-NEGLIGIBLE = 0.04
+NEGLIGIBLE = 0.06
 _MOST_STEPS = np.float32(np.iinfo(np.int16).max)
 
 

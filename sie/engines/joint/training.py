@@ -33,6 +33,8 @@ NEITHER = -1
 """The half that the final model holds out."""
 _BLOCKS = 4 * screen.FOLDS
 _FEWEST_TO_RESCORE = 50
+# Entities times epochs, and the fewest and most epochs. The halves only serve the second pass.
+_SCHEDULE, _SCHEDULE_OF_HALVES = (80_000, 5, 8), (25_000, 4, 8)
 _HARD = 0.4
 USUAL_THRESHOLD, _THRESHOLDS = 0.35, (0.2, 0.4)
 # With calibrated confidence, F1 peaks at a threshold of half that F1. On development data it peaks
@@ -89,9 +91,10 @@ def fit(
 
     def work(held_out: int) -> Proposer | Proposals:
         instances, seen = problem.instances, np.flatnonzero(problem.half != held_out)
-        proposer = problem.proposer(
-            learner.learn(instances, seen, problem.targets, shape, options, streams[held_out])
-        )
+        total, fewest, most = _SCHEDULE if held_out == NEITHER else _SCHEDULE_OF_HALVES
+        epochs = options.epochs or min(max(total // len(data.spans), fewest), most)
+        own = epochs, options, streams[held_out]
+        proposer = problem.proposer(learner.learn(instances, seen, problem.targets, shape, *own))
         advance(1)
         if held_out == NEITHER:
             return proposer

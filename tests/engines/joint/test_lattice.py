@@ -104,7 +104,7 @@ def test_a_step_follows_the_gradient_by_finite_differences(gold):
     # With a huge AdaGrad history the step size is a constant, here 1 for the sparse weights.
     moved, moved_dense = weights.copy(), dense.copy()
     squares = np.full(length, 1e8, np.float32), np.full(1, 1e8 * learner.DENSE_RATE**2, np.float32)
-    optimiser = learner.Optimiser(*squares, np.zeros(1, np.float32), 1e4, Dropout.of(0, random))
+    optimiser = learner.Optimiser(*squares, 1e4, Dropout.of(0, random))
     data = one_run(length, vectors, window), learner.Targets(np.array(gold, np.int32))
     extra = np.zeros_like(weights)
     learner.learn_runs(Lattice(moved, moved_dense), optimiser, *data, np.arange(1), extra)

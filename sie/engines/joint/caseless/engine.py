@@ -7,6 +7,7 @@ from sie.data.tokens import Tokens
 from sie.engines.joint import engine
 from sie.engines.joint.caseless.recaser import Recaser
 from sie.engines.joint.engine import Joint
+from sie.engines.joint.features import Extractor
 from sie.engines.joint.lattice import Proposals
 from sie.support import store
 
@@ -25,6 +26,14 @@ class Caseless:
     @property
     def labels(self) -> tuple[str, ...]:
         return self.tagger.labels
+
+    @property
+    def extractor(self) -> Extractor:
+        return self.tagger.extractor
+
+    @property
+    def threshold(self) -> float:
+        return self.tagger.threshold
 
     def find(self, tokens: Tokens, floor: float | None = None) -> TokenSpans:
         return self.decided(self.likely(tokens), floor)

@@ -10,7 +10,9 @@ from sie.data.examples import Examples
 from sie.data.unknown import count_in
 from sie.engines.joint import training
 from sie.engines.joint.caseless import capitals, lexicon
+from sie.engines.joint.caseless.engine import Caseless, around
 from sie.engines.joint.caseless.recaser import Recaser
+from sie.engines.joint.engine import Joint
 from sie.engines.joint.features import Extractor
 from sie.engines.joint.training import Fitted
 from sie.settings import Settings
@@ -23,8 +25,12 @@ _SCREEN, _FEWEST_TO_SCREEN = 0.02, 30_000
 _LEAST_ORDINARY = 0.2
 
 
-def fit(data: Examples, settings: Settings) -> tuple[Fitted, Recaser | None]:
-    extractor = training.extractor_for(settings)
+def train(data: Examples, settings: Settings, extractor: Extractor) -> Joint | Caseless:
+    fitted, recaser = fit(data, settings, extractor)
+    return around(fitted.engine, recaser)
+
+
+def fit(data: Examples, settings: Settings, extractor: Extractor) -> tuple[Fitted, Recaser | None]:
     jobs: tuple[Callable[..., Any], ...] = training.fit, _recaser
     fitted, recaser = thread_map(
         lambda job: job(data, settings, extractor), jobs, min(settings.threads, len(jobs))

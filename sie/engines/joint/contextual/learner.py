@@ -49,7 +49,7 @@ def learn(
     """From the `chosen` runs, in which every token is an instance. `advance` gets shares of 1."""
     instances, targets, runs = problem.instances, problem.targets, problem.instances.runs
     lattice = learner.blank_lattice(len(problem.keys), labels, instances)
-    optimiser = learner.Optimiser.of(len(problem.keys), len(runs), options, random)
+    optimiser = learner.Optimiser.of(len(problem.keys), options, random)
     optimiser = optimiser._replace(rate=optimiser.rate * SPARSE_RATE)
     dense, settled = _Dense(vectors.shape[1], labels, random), np.zeros(len(vectors), bool)
     epochs = epochs_for(int(np.diff(runs)[chosen].sum()))

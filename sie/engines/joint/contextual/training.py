@@ -55,7 +55,7 @@ class _Learnt(NamedTuple):
 def train(data: Examples, settings: Settings) -> Cascade | NestedCascade:
     options = settings.applied_to(Options())
     encoder = load_encoder(str(settings.encoder))
-    fast, recaser = caseless.fit(data, settings)
+    fast, recaser = caseless.fit(data, settings, training.extractor_for(settings))
     name_reader = _name_reader(data, encoder, fast.engine.extractor, settings)
     vectors = vectors_of(encoder, data.tokens, settings.threads, settings.encodings)
     with threadpool_limits(1):  # BLAS rounds differently at other thread counts.
