@@ -6,7 +6,6 @@ Rows are searched one by one only after the work on all of them at once has fail
 import os
 from collections.abc import Iterable, Mapping, Sized
 from collections.abc import Set as AbstractSet
-from functools import lru_cache
 from numbers import Integral
 from typing import Annotated, Any
 
@@ -60,9 +59,10 @@ def check_sentences(sentences: Any, name: str) -> None:
     check_rows(sentences, name, "Give a list of tokens a sentence. For raw text, use Model.tag.")
 
 
-@lru_cache(maxsize=64)
 def is_row_type(kind: type) -> bool:
     """Whether it can be a sentence: items in order, which are not letters or keys."""
+    if kind is list:
+        return True
     unfit = issubclass(kind, str | bytes | Mapping | AbstractSet) or hasattr(kind, "columns")
     return issubclass(kind, Sized) and not unfit
 

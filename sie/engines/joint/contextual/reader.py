@@ -9,6 +9,7 @@ from sie.engines.joint import engine
 from sie.engines.joint.contextual import gate, labeller
 from sie.engines.joint.contextual.head import Head
 from sie.engines.joint.engine import Joint
+from sie.engines.joint.grouped.engine import Tagger
 from sie.engines.joint.lattice import Proposals
 from sie.kernels.jit import Array
 from sie.support import store
@@ -41,7 +42,7 @@ class Reader(NamedTuple):
         return {**self._asdict(), "full": full, "head": self.head.state()}
 
     @classmethod
-    def restore(cls, state: store.State, fast: Joint, width: int) -> "Reader":
+    def restore(cls, state: store.State, fast: Tagger, width: int) -> "Reader":
         """It shares the lists and word vectors of `fast`. `width` is the encoder's."""
         store.expect(state, full=dict, head=dict, mix=tuple[float, float], blend=float)
         full = engine.restore(state["full"], fast.extractor)
