@@ -18,10 +18,10 @@ from sie.engines.joint.training import Fitted
 from sie.settings import Settings
 from sie.support.parallel import thread_map
 
-# Few epochs and a strict screen cost the finder little, unless the data is small. Then it needs
-# more passes, and a screen would learn to drop new names.
-_EPOCHS, _TOKEN_PASSES = (3, 8), 300_000
-_SCREEN, _FEWEST_TO_SCREEN = 0.02, 30_000
+# Few epochs and strict filters cost the finder little, unless the data is small. Then it needs
+# more passes, and filters would learn to drop new names.
+_EPOCHS, _TOKEN_PASSES = (2, 8), 300_000
+_EPSILON, _SCREEN, _FEWEST_TO_FILTER = 0.004, 0.02, 30_000
 _LEAST_ORDINARY = 0.2
 
 
@@ -43,8 +43,10 @@ def _recaser(data: Examples, settings: Settings, extractor: Extractor) -> Recase
         return None
     usual, names = task
     epochs = int(np.clip(_TOKEN_PASSES // len(data.tokens), *_EPOCHS))
-    screen = _SCREEN if len(data.tokens) >= _FEWEST_TO_SCREEN else 0.0
-    settings = replace(settings, threads=1, options={"epochs": epochs, "screen": screen})
+    settings = replace(settings, threads=1, options={"epochs": epochs, "screen": 0.0})
+    if len(data.tokens) >= _FEWEST_TO_FILTER:
+        options = {**settings.options, "screen": _SCREEN}
+        settings = replace(settings, epsilon=_EPSILON, options=options)
     return Recaser(usual, training.fit(names, settings, extractor, shown=False).engine)
 
 
