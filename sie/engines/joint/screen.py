@@ -23,6 +23,8 @@ STOP = -100.0
 """The weight by which the screen also applies the stop list to new text."""
 _STRICTEST = -4.0  # However easy the training entities are, a token with odds of 2% is kept.
 _EPOCHS = 2
+# Later passes skip a token whose score is so right, and so far from the threshold.
+_SURE, _CLEAR = 5.0, 1.0
 _RATE = 0.3
 _SETTLED = 0.005  # A smaller error causes no update.
 
@@ -78,11 +80,14 @@ def learn(
         return Screen(np.zeros(size, np.float32), 0.0), task.kept
     scores = np.zeros(len(text.ids), np.float32)
     lanes = _Lanes(aligned_zeros(size, LANES), np.ones(size, np.float32), scores)
+    open_tokens = task
     for rate in [_RATE] * _EPOCHS + [0.0]:
         for order in in_steps(random.permutation(len(text.sentences) - 1)):
-            _learn(lanes, text, rows, task, order, rate)
-    lost = np.quantile(scores[task.positive & task.kept], epsilon, method="lower")
-    threshold = min(float(lost), _STRICTEST)
+            _learn(lanes, text, rows, open_tokens, order, rate)
+        lost = np.quantile(scores[task.positive & task.kept], epsilon, method="lower")
+        threshold = min(float(lost), _STRICTEST)
+        is_open = np.where(task.positive, scores < _SURE, scores > min(threshold - _CLEAR, -_SURE))
+        open_tokens = task._replace(kept=task.kept & is_open)
     return Screen(lanes.weights[:, FOLDS].copy(), threshold), task.kept & (scores >= threshold)
 
 
