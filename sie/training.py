@@ -260,7 +260,9 @@ class Prepared:
         from sie.weak import supervision
 
         model, examples = self.model(pupil, settings), None
-        corpus = supervision.sample(_only_rules(rules), rules, text, settings)
+        corpus = supervision.sample(
+            replace(_only_rules(rules), tokeniser=self.tokeniser), rules, text, settings
+        )
         if len(corpus.spans):
             matches = examples_of(corpus, self.tokeniser)
             examples = supervision.with_text(self.examples, matches, pupil, rules, settings)

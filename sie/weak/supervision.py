@@ -20,7 +20,6 @@ from sie.errors import SieError
 from sie.kernels.jit import Array
 from sie.model import Model
 from sie.rules import Rules
-from sie.scoring import score_spans
 from sie.settings import Settings
 from sie.teaching import DATA_WEIGHT, SOFT_FLOOR, chosen_passages
 from sie.weak.detection import FEWEST, detected, with_abbreviations
@@ -29,18 +28,22 @@ from sie.weak.phrases import Phrases, Runs
 
 log = logging.getLogger(__name__)
 
-MARGIN = 5.0
-"""The F1 by which guesses must beat a model of half the annotations, which the other half adds."""
+MARGIN = 0.06
+"""The F1 by which guesses must beat a model of half the annotations: what the other half adds."""
 _LIKELY = 0.3
 _GUESS = 0.7  # the confidence of a guess, beside a model's own spans
-_BLOCKS = 8
+_Name = tuple[bytes, str]
 
 
 def sample(matcher: Model, rules: Rules, text: Iterable[Corpus], settings: Settings) -> Corpus:
     """As much of the text as the budget allows, with its matches. Passages with many come first."""
     passages = chosen_passages(matcher, text, settings, lambda spans: np.ones(len(spans)))
     corpus = Corpus.from_texts(passages)
-    return corpus.with_spans(rules.found(corpus))
+    spans = rules.found(corpus)
+    # A token has one label, so of two matches that share one, the second is left unknown.
+    token_end = matcher.tokeniser.split(corpus).token_end
+    first, last = (np.searchsorted(token_end, at, "right") for at in (spans.start, spans.end - 1))
+    return corpus.with_spans(spans.take(first > np.append(-1, last)[:-1]))
 
 
 def check_matches(corpus: Corpus, rules: Rules) -> None:
@@ -101,8 +104,9 @@ def with_text(
     known = TokenSpans.concatenate([own, text.spans], (0, size)).relabelled(labels)
     known, tokens = known.take(known.label >= 0), Tokens.concatenate([data.tokens, text.tokens])
     guesses = guessed(Examples(tokens, known), rules, settings)
-    gold = hard(data.spans)
-    if _f1(gold, guesses.take(guesses.start < size)) < _held_out_f1(data, rules, settings) + MARGIN:
+    gold, own_guesses = _names(data.tokens, hard(data.spans)), guesses.take(guesses.start < size)
+    to_beat = _f1(gold, _held_out(data, rules, settings)) + MARGIN
+    if _f1(gold, _names(data.tokens, own_guesses)) < to_beat:
         return None
     guesses = replace(guesses, confidence=np.full(len(guesses), _GUESS, np.float32))
     soft = TokenSpans.concatenate([pupil.find(text.tokens, SOFT_FLOOR)], [size])
@@ -112,20 +116,24 @@ def with_text(
     return Examples(tokens, spans, np.repeat(np.array([DATA_WEIGHT, 1], np.float32), sizes))
 
 
-def _held_out_f1(data: Examples, rules: Rules, settings: Settings) -> float:
-    """That of the rules with a model of half the data, on the other half."""
-    half, f1 = data.tokens.blocks(_BLOCKS) % 2 == 0, 0.0
+def _held_out(data: Examples, rules: Rules, settings: Settings) -> set[_Name]:
+    """What the rules find with a model of each half of the data, in the other half."""
+    half, names = data.tokens.blocks(2) == 0, set()
     for seen, held in (map(data.of_sentences, (mask, ~mask)) for mask in (half, ~half)):
-        if len(seen.spans) and len(held.spans):
-            found = joint.train(seen, settings).find(held.tokens)
-            corpus = rules.applied(Corpus.from_tokens(held.tokens, found))
-            f1 += _f1(hard(held.spans), corpus.token_spans()) / 2
-    return f1
+        found = joint.train(seen, settings).find(held.tokens) if len(seen.spans) else None
+        corpus = rules.applied(Corpus.from_tokens(held.tokens, found))
+        names |= _names(held.tokens, corpus.token_spans())
+    return {name for name in names if name[1] in data.spans.labels}
 
 
-def _f1(gold: TokenSpans, found: TokenSpans) -> float:
-    found = found.relabelled(gold.labels)
-    return score_spans(gold, found.take(found.label >= 0)).micro.f1
+def _names(tokens: Tokens, spans: TokenSpans) -> set[_Name]:
+    """Each counts once. In a few documents, one that recurs would decide the score."""
+    keys = tokens.words.keys()
+    return {(keys[start:end].tobytes(), label) for start, end, label in spans}
+
+
+def _f1(gold: set[_Name], found: set[_Name]) -> float:
+    return 2 * len(gold & found) / (len(gold) + len(found))
 
 
 def _groups(labels: tuple[str, ...], rules: Rules) -> list[list[int]]:
