@@ -32,7 +32,6 @@ class Result(NamedTuple):
     command_rate: float
     predict_f1: float
     command_f1: float
-    documents_f1: float
 
     def faster(self, rate: float) -> float:
         return rate / self.peer["tokens_per_second"]
@@ -54,7 +53,6 @@ class Result(NamedTuple):
             "F1: CRFsuite": f"{self.peer['f1']:.1f}",
             "`predict`, either way": f"{self.predict_f1:.1f}",
             "`sie tag`, raw text": f"{self.command_f1:.1f}",
-            "`sie tag`, gold tokens": f"{self.documents_f1:.1f}",
         }
 
 
@@ -98,7 +96,6 @@ def measure(name: str, texts: list[str], folder: Path) -> Result:
         command_rate=tokens_in(texts, model) / run(*command).seconds,
         predict_f1=f1_of_tags(test, model.predict(sentences)),
         command_f1=model.evaluate(running_text(test, name)).micro.f1,
-        documents_f1=model.evaluate(test).micro.f1,
     )
 
 

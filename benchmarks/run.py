@@ -19,6 +19,7 @@ QUICK = {
     "speed": ["speed.py"],
     "filters": ["joint.py", "filters"],
     "raw-text": ["raw_text.py"],
+    "tables": ["tables.py"],
     "annotations": ["annotations.py"],
     "adaboost": ["adaboost.py"],
 }
@@ -26,6 +27,10 @@ SLOW = {
     "accuracy": ["joint.py", "accuracy"],
     "spacy": ["joint.py", "spacy"],
     "collection": ["collection.py"],
+    "serve": ["serve.py"],
+    "nested": ["nested.py", "--encoder"],
+    "rules": ["rules.py"],
+    "redaction": ["redaction.py"],
     "study": ["study.py"],
     "encoder": ["encoder.py", MODELS, "accuracy"],
     # These two need the models that `encoder` leaves.
