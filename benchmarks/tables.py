@@ -38,7 +38,7 @@ def cost(*arguments: object) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=int, default=50)
+    parser.add_argument("--megabytes", type=int, default=20)
     with TemporaryDirectory() as name:
         write_tables(folder := Path(name), parser.parse_args().megabytes)
         sie.train(corpus_file(CORPUS, "train")).save(model := folder / "model.sie")

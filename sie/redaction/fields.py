@@ -1,5 +1,7 @@
 """Hides a row's names in its other fields."""
 
+from collections.abc import Hashable
+from functools import lru_cache
 from typing import Any
 
 from sie.formats.records.values import TOKEN_KEYS, value_of
@@ -7,13 +9,14 @@ from sie.formats.tables import documents, headings
 from sie.redaction.names import Names
 
 
-def may_quote(name: object) -> bool:
+@lru_cache(256)
+def may_quote(name: Hashable) -> bool:
     """Whether a column of that name may list the text's spans or tokens."""
     key = headings.plain(name).replace(headings.KEPT, "")
     return key in documents.ANNOTATION_KEYS or key in TOKEN_KEYS
 
 
-def quotes(name: object, value: Any) -> bool:
+def quotes(name: Hashable, value: Any) -> bool:
     """Spans and tokens are emptied: they spell names out in pieces, and no longer fit the text."""
     if not may_quote(name):
         return False
@@ -49,7 +52,7 @@ def hidden(value: Any, names: Names) -> Any:
     return tuple(changed) if isinstance(value, tuple) else changed
 
 
-def cell(name: object, value: Any, names: Names) -> Any:
+def cell(name: Hashable, value: Any, names: Names) -> Any:
     """For a typed column. A whole number that is a name has no stand-in there, so it goes."""
     if not names:
         return value

@@ -4,7 +4,8 @@ import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
+from functools import lru_cache
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from sie.redaction.words import folded, key_of, words
@@ -81,7 +82,7 @@ class Names:
         if not (finds := [find for own in finds if (find := _trimmed(text, own))]):
             return
         self._ordinary: set[str] = set()
-        self._owners: dict[str, set[str]] = {}
+        self._owners: dict[tuple[str, str], list[_Name]] = {}
         self._numbers: dict[str, int] = {}
         self._counts: Counter[str] = Counter()
         places = self._learn(finds)
@@ -89,10 +90,12 @@ class Names:
         self._prefixes = {
             key[:size] for key in self._names for size in range(1, min(len(key), _PREFIX) + 1)
         }
-        heads = list(_heads(text, places + self._recurrences(text)))
-        for name in {head.name for head in heads}:
-            for part in _parts(name):
-                self._owners.setdefault(part.key, set()).add(name.key)
+        direct = {place[:2] for place in places}
+        places += [place for place in self._recurrences(text) if place[:2] not in direct]
+        heads = list(_heads(text, places))
+        for name in {head.name for head in heads if pseudonyms}:
+            for part in _parts(name.spelling, name.label):
+                self._owners.setdefault((part.key, part.label), []).append(name)
         self._own = list(map(self._edit, heads))
 
     def __bool__(self) -> bool:
@@ -102,7 +105,8 @@ class Names:
         """What to replace in the document's text, or in another of its strings."""
         if not self._names or text == self.text:
             return self._own
-        places = self._recurrences(text)
+        if not (places := self._recurrences(text)):
+            return []
         places = [p for p in places if len(p.name.key) >= _TELLING or not p.name.key.isdigit()]
         return list(map(self._edit, _heads(text, places)))
 
@@ -111,24 +115,21 @@ class Names:
 
     def _learn(self, finds: list[Find]) -> list[_Place]:
         """Notes the names and then their parts. A name has the label of its surest find."""
-        spellings = {self.text[find.start : find.end] for find in finds}
-        keys = {spelling: key_of(spelling) or spelling for spelling in spellings}
-        places, seen = [], set()
+        places, found = [], {}
         for start, end, label, confidence in sorted(finds, key=lambda find: -find.confidence):
             spelling = self.text[start:end]
-            name = _Name(keys[spelling], spelling, label, confidence)
+            name = _Name(key_of(spelling) or spelling, spelling, label, confidence)
             places.append(_Place(start, end, label, self._names.setdefault(name.key, name)))
-        for start, end, label, name in places:
-            if (found := (self.text[start:end], label)) not in seen:
-                seen.add(found)
-                for part in _parts(_Name(name.key, *found, name.confidence)):
-                    known = self._names.setdefault(part.key, part)
-                    if not known.confidence and _is_person(label) and not _is_person(known.label):
-                        self._names[part.key] = part
+            found[spelling, label] = _parts(spelling, label)
+        for part in chain.from_iterable(found.values()):
+            known = self._names.setdefault(part.key, part)
+            if not known.confidence and _is_person(part.label) and not _is_person(known.label):
+                self._names[part.key] = part
         return places
 
     def _recurrences(self, text: str) -> list[_Place]:
-        places = [place for place in self._candidates(text) if _is_alike(text, place)]
+        if not (places := [place for place in self._candidates(text) if _is_alike(text, place)]):
+            return []
         # "Bank" of "Acme Bank" names nothing alone, if the document also speaks of a bank.
         loose = [p for p in places if not p.name.confidence and not _is_person(p.label)]
         self._ordinary.update(
@@ -146,7 +147,7 @@ class Names:
         begun: list[tuple[int, str]] = []
         for start, end in words(text):
             word = folded(text[start:end])
-            if not begun and word[: min(len(word) - 1, _PREFIX) or 1] not in prefixes:
+            if not begun and word[:_TELLING] not in prefixes:
                 continue
             runs = [(first, letters + word) for first, letters in (*begun, (start, ""))]
             begun = [r for r in runs if r[1][:_PREFIX] in prefixes and len(r[1]) < self._longest]
@@ -162,8 +163,7 @@ class Names:
         if not self._pseudonyms:
             return Edit(place.start, place.end, place.label)
         name = place.name
-        owners = [self._names[key] for key in self._owners.get(name.key, ())]
-        if len(owners := [owner for owner in owners if owner.label == name.label]) == 1:
+        if len(owners := self._owners.get((name.key, name.label), ())) == 1:
             name = owners[0]  # A surname alone is that person, if only one has it.
         if name.key not in self._numbers:
             self._counts[name.label] += 1
@@ -180,6 +180,7 @@ def _trimmed(text: str, find: Find) -> Find | None:
     return Find(start + inside[0][0], start + inside[-1][1], label, confidence) if inside else None
 
 
+@lru_cache(256)
 def _is_person(label: str) -> bool:
     return bool(_PERSON.search(label))
 
@@ -191,17 +192,19 @@ def _is_plain_word(text: str, start: int, end: int) -> bool:
     return text[start:end].islower() and not is_joined
 
 
-def _parts(name: _Name) -> Iterator[_Name]:
+@lru_cache(1 << 16)
+def _parts(spelling: str, label: str) -> tuple[_Name, ...]:
     """The words of a name that may stand for it alone: not its initials, nor "van" or "of"."""
-    is_person, spelling = _is_person(name.label), _WRAPPED.sub("", name.spelling)
-    whole = spelling.replace(",", " ").split()
+    is_person, spelling = _is_person(label), _WRAPPED.sub("", spelling)
+    whole, parts = spelling.replace(",", " ").split(), {}
     pieces = [piece for word in whole for piece in _HYPHENS.split(word)]
     shortest = _SHORTEST_SURNAME if is_person else _SHORTEST_PART
     for part in dict.fromkeys(whole + pieces):
         is_marked = part != part.lower() or (is_person and (spelling == spelling.lower()))
         key = key_of(part) if is_marked or (is_person and part == whole[-1]) else ""
-        if len(key) >= shortest and key != name.key and not key.isdigit():
-            yield _Name(key, part, name.label, 0)
+        if len(key) >= shortest and key != key_of(spelling) and not key.isdigit():
+            parts[key] = _Name(key, part, label, 0)
+    return tuple(parts.values())
 
 
 def _is_alike(text: str, place: _Place) -> bool:
@@ -221,12 +224,12 @@ def _heads(text: str, places: list[_Place]) -> Iterator[_Place]:
     reach = 0
     for place in sorted(places, key=lambda place: place.start):
         if group and place.start >= reach:
-            yield from _shared(text, group, reach)
+            yield from _shared(text, group, reach) if len(group) > 1 else group
             group = []
         group.append(place)
         reach = max(reach, place.end)
     if group:
-        yield from _shared(text, group, reach)
+        yield from _shared(text, group, reach) if len(group) > 1 else group
 
 
 def _shared(text: str, group: list[_Place], reach: int) -> Iterator[_Place]:

@@ -46,6 +46,7 @@ def folded(word: str) -> str:
     return "".join(sign for sign in parts if sign.isprintable() and not unicodedata.combining(sign))
 
 
+@lru_cache(1 << 16)
 def key_of(name: str) -> str:
     """Its folded words, run together, less a possessive ending."""
     name = _POSSESSIVE.sub("", name)
