@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, pairwise
+from math import inf
 from typing import NamedTuple
 
 from sie.redaction.words import folded, key_of, words
@@ -17,10 +18,12 @@ _WRAPPED = re.compile("[-\N{HYPHEN}\N{NON-BREAKING HYPHEN}\N{SOFT HYPHEN}][ \t\r
 _PREFIX = 40
 """Letters of a name that are looked up as they come. The rest are only counted."""
 _SPACED_ANYHOW = 6
-"""Letters from which a name may have more spaces than where it was found. "Asa" is not "as a"."""
+"""Letters from which a capitalised name may have spaces inside its words: not "As a" for Asa."""
 _TELLING = 4
 """Letters from which a name may take an s, and digits from which a number is sought in fields."""
 _LIKELY = 0.5
+_OFTEN, _VERY_OFTEN = 3, 10
+"""Uses in lower case that make a common word of a name that is unlikely and short, or either."""
 _SHORTEST_PART, _SHORTEST_SURNAME = 3, 2
 
 
@@ -82,6 +85,8 @@ class Names:
         if not (finds := [find for own in finds if (find := _trimmed(text, own))]):
             return
         self._ordinary: set[str] = set()
+        self._common: set[str] = set()
+        self._sure: set[str] = set()
         self._owners: dict[tuple[str, str], list[_Name]] = {}
         self._numbers: dict[str, int] = {}
         self._counts: Counter[str] = Counter()
@@ -120,7 +125,9 @@ class Names:
             spelling = self.text[start:end]
             name = _Name(key_of(spelling) or spelling, spelling, label, confidence)
             places.append(_Place(start, end, label, self._names.setdefault(name.key, name)))
-            found[spelling, label] = _parts(spelling, label)
+            found[spelling, label] = parts = _parts(spelling, label)
+            if confidence >= _LIKELY:
+                self._sure.update([name.key], (part.key for part in parts))
         for part in chain.from_iterable(found.values()):
             known = self._names.setdefault(part.key, part)
             if not known.confidence and _is_person(part.label) and not _is_person(known.label):
@@ -130,16 +137,40 @@ class Names:
     def _recurrences(self, text: str) -> list[_Place]:
         if not (places := [place for place in self._candidates(text) if _is_alike(text, place)]):
             return []
-        # "Bank" of "Acme Bank" names nothing alone, if the document also speaks of a bank.
-        loose = [p for p in places if not p.name.confidence and not _is_person(p.label)]
-        self._ordinary.update(
-            p.name.key for p in loose if text is self.text and _is_plain_word(text, p.start, p.end)
-        )
-        places = [place for place in places if place.name.key not in self._ordinary]
+        if text is self.text:
+            self._note_words(places)
+        places = [place for place in places if not self._is_mere_word(text, place)]
         if self._permitted and places:
             allowed = self._permitted(text, [place[:3] for place in places])
             return [place for place, is_allowed in zip(places, allowed, strict=True) if is_allowed]
         return places
+
+    def _note_words(self, places: list[_Place]) -> None:
+        """Tells from the document's own use which names and parts are words as well."""
+        plain = [place for place in places if _is_plain_word(self.text, place.start, place.end)]
+        # "Bank" of "Acme Bank" names nothing alone, if the document also speaks of a bank.
+        self._ordinary = {
+            p.name.key for p in plain if not p.name.confidence and not _is_person(p.label)
+        }
+        # Else one "De Smet", or one doubt about a "The", would take every article with it.
+        uses = Counter(place.name.key for place in places) if len(plain) >= _OFTEN else Counter()
+        for key, count in Counter(place.name.key for place in plain if uses).items():
+            spelling = self._names[key].spelling
+            doubts = (key not in self._sure) + (len(key) <= _TELLING and not spelling.islower())
+            if (
+                count >= (inf, _VERY_OFTEN, _OFTEN)[doubts]
+                and 2 * count > uses[key]
+                and spelling.isalpha()
+            ):
+                self._common.add(key)
+
+    def _is_mere_word(self, text: str, place: _Place) -> bool:
+        if place.name.key not in self._common:
+            return place.name.key in self._ordinary
+        if place.name.key in self._ordinary or text[place.start : place.end].islower():
+            return True
+        opens = text[max(place.start - _TELLING, 0) : place.start].rstrip(' "')[-1:] in ".!?\n"
+        return opens and place.name.confidence < _LIKELY
 
     def _candidates(self, text: str) -> Iterator[_Place]:
         """Runs of words that spell a name, whatever parts them."""
@@ -163,7 +194,7 @@ class Names:
         if not self._pseudonyms:
             return Edit(place.start, place.end, place.label)
         name = place.name
-        if len(owners := self._owners.get((name.key, name.label), ())) == 1:
+        if len(owners := self._owners.get((name.key, name.label), [])) == 1:
             name = owners[0]  # A surname alone is that person, if only one has it.
         if name.key not in self._numbers:
             self._counts[name.label] += 1
@@ -210,12 +241,13 @@ def _parts(spelling: str, label: str) -> tuple[_Name, ...]:
 def _is_alike(text: str, place: _Place) -> bool:
     """Short names turn up by chance."""
     key, spelling = place.name[:2]
-    if len(key) >= _SPACED_ANYHOW:
-        return True
     found = text[place.start : place.end]
+    if len(key) >= _SPACED_ANYHOW and not found.islower():
+        return True
     if len(key) == 1:
         return found in spelling
-    return len(_WRAPPED.sub("", found).split()) <= len(spelling.split())
+    spaces = len(_WRAPPED.sub("", found).split()) - 1
+    return not spaces or spaces < len(list(words(spelling)))
 
 
 def _heads(text: str, places: list[_Place]) -> Iterator[_Place]:

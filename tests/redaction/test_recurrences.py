@@ -61,6 +61,17 @@ def test_only_what_may_be_the_name_is_hidden(text, find, expected):
     assert hidden(text, find) == expected
 
 
+def test_a_common_word_is_not_hidden_throughout_for_its_part_in_a_name():
+    prose = "De kat ziet de hond en de muis. " * 6
+    assert hidden(f"{prose}Jo De Smet, smet", "Jo De Smet") == f"{prose}PER, PER"
+    assert hidden("in, in, in. In Oslo. In", ("In", "X", 0.1)) == "in, in, in. In Oslo. X"
+    assert hidden("I will go. " * 20 + "Will left. Ask Will", "Will").endswith(
+        "will go. PER left. Ask PER"
+    )
+    assert hidden("ann " * 20, "ann") == "PER " * 20
+    assert "smith" not in hidden("ask smith now " * 20 + "Jo Smith", "Jo Smith")
+
+
 def test_overlapping_and_nested_finds_are_all_covered():
     found = ("Ann Lee", "PER", 0.9), ("Lee Moss", "ORG", 0.1), ("Oslo", "LOC", 0.8)
     text = "Oslo. Ann Lee Moss of Bank of Oslo"
@@ -81,14 +92,17 @@ def test_two_people_stay_two_under_an_unlikely_span_over_both():
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
-@given(st.lists(st.sampled_from(["ab", "Ab", "ABC", "cd", "Éf", "12"]), min_size=1), st.data())
+@given(
+    st.lists(st.sampled_from(["ab", "abcde", "Abcde", "ABCDE", "Éfghi", "12"]), min_size=1),
+    st.data(),
+)
 def test_no_word_that_was_found_alone_is_left_and_the_ends_are_kept(words, data):
     text, starts = f"<{' '.join(words)}>", [1]
     for word in words:
         starts.append(starts[-1] + len(word) + 1)
     edges = st.integers(0, len(words) - 1)
     spans = list(map(sorted, data.draw(st.lists(st.tuples(edges, edges), min_size=1))))
-    finds = [Find(starts[a], starts[b + 1] - 1, "#", 1 / (1 + a)) for a, b in spans]
+    finds = [Find(starts[a], starts[b + 1] - 1, "#", 0.5 + 0.5 / (1 + a)) for a, b in spans]
     result = Names(text, finds).hidden(text)
     assert (result[0], result[-1]) == ("<", ">")
     for first, last in spans:
