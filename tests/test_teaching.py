@@ -57,7 +57,8 @@ def test_the_student_of_an_encoder_holds_none(corpus, tiny_encoder, demo, tmp_pa
     assert execute([*command, str(tmp_path / "teacher.sie")]) == 1
 
 
-def test_annotations_outweigh_the_teacher():
+@pytest.mark.parametrize("seed", range(4))
+def test_annotations_outweigh_the_teacher(seed):
     def said(label):
         return [(f"Case {n}: Zyxo called.", {"entities": [(9, 13, label)]}) for n in range(10, 40)]
 
@@ -67,7 +68,7 @@ def test_annotations_outweigh_the_teacher():
     ]
     text = [f"Case {n}: Zyxo called." for n in range(40, 70)]
     student = sie.train(
-        said("ORG") + other, teacher=sie.train(said("PER") + other), unlabelled=text
+        said("ORG") + other, teacher=sie.train(said("PER") + other), unlabelled=text, seed=seed
     )
     assert student.tag("Case 99: Zyxo called.")[0].label == "ORG"
 

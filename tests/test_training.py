@@ -50,7 +50,7 @@ def test_a_wrong_setting_is_named(keywords, message):
 
 
 @pytest.mark.parametrize(
-    "data", [None, [], b"train.conll", [["a", "b"]], pd.DataFrame({"text": ["a"]})]
+    "data", [3, [], b"train.conll", [["a", "b"]], pd.DataFrame({"text": ["a"]})]
 )
 def test_data_that_is_no_corpus_or_path_is_refused(data):
     with pytest.raises(sie.SieError, match=r"^data(\[0\])? is .*Give a Corpus, a path"):

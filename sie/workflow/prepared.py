@@ -9,7 +9,7 @@ from sie.support import store
 from sie.support.files import PathLike
 
 if TYPE_CHECKING:
-    from sie.training import Prepared
+    from sie.preparing import Prepared
 
 _KIND = "examples"
 
@@ -25,10 +25,10 @@ def save_prepared(prepared: "Prepared", path: PathLike) -> None:
 
 
 def load_prepared(path: PathLike) -> "Prepared":
+    from sie.preparing import Prepared
     from sie.text.pos import PosTagger
     from sie.text.seen import Seen
     from sie.text.tokeniser import Tokeniser
-    from sie.training import Prepared
 
     def restore(state: store.State) -> Prepared:
         tagger = state["pos_tagger"] and PosTagger.restore(state["pos_tagger"])

@@ -3,8 +3,8 @@
 import json
 
 from sie import formats
+from sie.preparing import Prepared
 from sie.support.files import write_text
-from sie.training import Prepared
 from sie.workflow.job import Job
 from sie.workflow.prepared import save_prepared
 from sie.workflow.splits import read_split

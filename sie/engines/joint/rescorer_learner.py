@@ -38,13 +38,17 @@ _FLOATS_A_LINE = 16
 
 
 class Candidates(NamedTuple):
-    """Span `i` has the features `features[offsets[i]:offsets[i + 1]]`, and a `gold` label or -1."""
+    """Span `i` has the features `features[offsets[i]:offsets[i + 1]]`.
+
+    It has a `gold` label or -1, and its gradient has a float32 `importance`.
+    """
 
     context: Context
     inputs: Inputs
     offsets: Array
     features: Array
     gold: Array
+    importance: Array
 
 
 class _Optimiser(NamedTuple):
@@ -57,16 +61,19 @@ class _Optimiser(NamedTuple):
 
 
 def learn(
-    reading: Reading, spans: Proposals, gold: Array, random: np.random.Generator
+    reading: Reading, spans: Proposals, gold: Array, importance: Array, random: np.random.Generator
 ) -> tuple[KeyIndex, Rescorer]:
-    """A rescorer, and the index that numbers its features. `gold` has each span's label, or -1."""
+    """A rescorer, and the index that numbers its features. `gold` and `importance` are as in
+    `Candidates`."""
     labels = spans.chances.shape[1]
     context, inputs, keys = described(reading, spans, padded(labels))
     index = KeyIndex(room=len(keys) // 6)
     numbers = index.add(keys).reshape(-1, FEATURES)
     del keys
     known = numbers >= 0
-    candidates = Candidates(context, inputs, offsets_of(known.sum(axis=1)), numbers[known], gold)
+    candidates = Candidates(
+        context, inputs, offsets_of(known.sum(axis=1)), numbers[known], gold, importance
+    )
     model = Rescorer(
         index.slots,
         aligned_zeros(len(index), padded(labels)),
@@ -107,7 +114,7 @@ def _learn(
     """An AdaGrad step on the log loss of each span in `order`."""
     _, weights, shared, dense = model
     squares, shared_squares, dense_square, dropout = optimiser
-    context, inputs, offsets, features, gold = spans
+    context, inputs, offsets, features, gold, importance = spans
     (by_label, common), labels, width = inputs, dense.shape[1], weights.shape[1]
     scratch, active = scratch_for(reading, width), np.empty(FEATURES + 1, np.int32)
     step, slopes = np.zeros(width, np.float32), np.empty(SHARED, np.float32)
@@ -129,7 +136,9 @@ def _learn(
         finish_scores(shared, inputs, span, labels, scratch.chances)
         square = entity = np.float32(0)
         for label in range(labels):
-            step[label] = scratch.chances[label] - np.float32(gold[span] == label)
+            step[label] = (scratch.chances[label] - np.float32(gold[span] == label)) * importance[
+                span
+            ]
             square += step[label] * step[label]
             entity += step[label]
         for j in range(BY_LABEL):

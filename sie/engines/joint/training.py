@@ -18,7 +18,7 @@ from sie.engines.joint.pruning import NEGLIGIBLE, packed, without_rare
 from sie.engines.joint.rescorer import Rescorer
 from sie.engines.joint.screen import Screen
 from sie.features.gazetteer import Gazetteer
-from sie.kernels.arrays import offsets_of, ranges
+from sie.kernels.arrays import offsets_of, ranges, row_of
 from sie.kernels.hashing import KeyIndex
 from sie.kernels.jit import Array
 from sie.scoring import score_spans
@@ -53,7 +53,8 @@ class Fitted(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """What the lattices learn from. `keys` name the features, and `half` is each run's, 0 or 1."""
+    """What the lattices learn from. `keys` name the features, `half` is each run's, 0 or 1, and
+    `weights` are the sentences'."""
 
     extractor: Extractor
     reading: Reading
@@ -62,6 +63,7 @@ class Problem(NamedTuple):
     instances: Instances
     targets: learner.Targets
     half: Array
+    weights: Array | None
 
     def in_halves(self, work: Callable[[int], T], threads: int) -> list[T]:
         """`work` with NEITHER held out and then, unless one is empty, with each half."""
@@ -131,7 +133,9 @@ def posed(
 
     instances, keys, learnt = without_rare(instances_of(reading, rows, at, index), index, learnt)
     half = block[at[instances.runs[:-1]]] % 2 * (len(spans) >= _FEWEST_TO_RESCORE)
-    return Problem(extractor, reading, keys, learnt, instances, _targets(data, gold, at), half)
+    return Problem(
+        extractor, reading, keys, learnt, instances, _targets(data, gold, at), half, data.weights
+    )
 
 
 def finished(
@@ -145,7 +149,7 @@ def finished(
     """Learns the second pass, and its threshold, from what was proposed in each half."""
     labels, threshold = gold.labels, USUAL_THRESHOLD
     held_out = Proposals.joined(halves) if halves else Proposals.none(len(labels))
-    second = second_pass(problem.reading, held_out, gold, random)
+    second = second_pass(problem.reading, held_out, gold, problem.weights, random)
     if halves:
         f1 = score_spans(gold, decide(held_out, labels, USUAL_THRESHOLD)).micro.f1 / 100
         threshold = float(np.clip(_THRESHOLD_BY_F1 * f1, *_THRESHOLDS))
@@ -154,10 +158,17 @@ def finished(
 
 
 def second_pass(
-    reading: Reading, held_out: Proposals, gold: TokenSpans, random: np.random.Generator
+    reading: Reading,
+    held_out: Proposals,
+    gold: TokenSpans,
+    weights: Array | None,
+    random: np.random.Generator,
 ) -> tuple[KeyIndex, Rescorer]:
     """A rescorer, and the index that numbers its features."""
-    return rescorer_learner.learn(reading, held_out, right_labels(held_out, gold), random)
+    importance, labels = np.ones(len(held_out.start), np.float32), right_labels(held_out, gold)
+    if weights is not None:
+        importance = weights[row_of(reading.text.sentences, held_out.start)] / weights.max()
+    return rescorer_learner.learn(reading, held_out, labels, importance, random)
 
 
 def hard(spans: TokenSpans) -> TokenSpans:

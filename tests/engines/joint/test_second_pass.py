@@ -22,7 +22,8 @@ def given_spans(documents, spans):
 
 
 def learnt(reading, spans, gold):
-    return rescorer_learner.learn(reading, spans, gold, np.random.default_rng(0))[1]
+    alike = np.ones(len(gold), np.float32)
+    return rescorer_learner.learn(reading, spans, gold, alike, np.random.default_rng(0))[1]
 
 
 def vote(found, span, source):

@@ -119,7 +119,7 @@ def _cross_fitted(
     """Each half's spans after a second pass that learnt from the other's."""
     rescored = []
     for own, other in (halves, halves[::-1]):
-        _, rescorer = training.second_pass(reading, other, gold, random)
+        _, rescorer = training.second_pass(reading, other, gold, None, random)
         rescored.append(own._replace(chances=rescored_chances(rescorer, reading, own)))
     return Proposals.joined(rescored)
 
