@@ -20,6 +20,7 @@ QUICK = {
     "filters": ["joint.py", "filters"],
     "raw-text": ["raw_text.py"],
     "tables": ["tables.py"],
+    "labels": ["labels.py"],
     "annotations": ["annotations.py"],
     "adaboost": ["adaboost.py"],
 }
