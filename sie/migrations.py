@@ -11,6 +11,8 @@ from sie.text.normalising import plain
 from sie.text.tokeniser.rules import Rules
 from sie.text.tokeniser.tables import Tables
 
+_NO_SCORE_IS_SO_LOW = -1024.0
+
 
 def migrate(state: store.State, version: int) -> None:
     for older in range(version, store.FORMAT_VERSION):
@@ -38,10 +40,12 @@ def _hash_tokeniser_rules(model: store.State) -> None:
     model["tokeniser"] = Tables.of(old).state()
 
 
-def _rename_shared_weights(model: store.State) -> None:
+def _update_joint(model: store.State) -> None:
+    """Format 1 had another name for the shared weights, and scored every token in full."""
     store.expect(model, engine=dict)
-    if "ties" in model["engine"]:
-        model["engine"]["shared"] = model["engine"].pop("ties")
+    if "ties" in (engine := model["engine"]):
+        store.expect(engine, screen=dict)
+        engine["shared"], engine["screen"]["hopeless"] = engine.pop("ties"), _NO_SCORE_IS_SO_LOW
 
 
 def _note_nothing_seen(model: store.State) -> None:
@@ -49,6 +53,6 @@ def _note_nothing_seen(model: store.State) -> None:
 
 
 _STEPS: dict[int, list[Callable[[store.State], None]]] = {
-    1: [_hash_tokeniser_rules, _rename_shared_weights, _note_nothing_seen]
+    1: [_hash_tokeniser_rules, _update_joint, _note_nothing_seen]
 }
 """What takes a model from each version to the next."""

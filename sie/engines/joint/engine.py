@@ -13,7 +13,7 @@ from sie.engines.joint.first_pass import FirstPass
 from sie.engines.joint.lattice import FLOOR, STATES, Lattice, Proposals
 from sie.engines.joint.linear import NO_SCORES
 from sie.engines.joint.rescorer import SHARED, Rescorer, rescored, rescored_chances
-from sie.engines.joint.screen import Screen
+from sie.engines.joint.screen import NEVER, Screen
 from sie.kernels.hashing import KeyIndex
 from sie.kernels.jit import Array, float_kernel, kernel
 from sie.kernels.simd import aligned_zeros, padded
@@ -136,7 +136,8 @@ def _best(
 def restore(state: store.State, extractor: Extractor | None = None) -> Joint:
     """With an `extractor` to share, the state needs none."""
     store.expect(state, labels=list[str], screen=dict, threshold=float)
-    store.expect(state["screen"], threshold=float)
+    store.expect(state["screen"], threshold=float, hopeless=float)
+    store.require(NEVER <= state["screen"]["hopeless"] < 0)
     labels = tuple(state["labels"])
     store.require(labels)
     index = KeyIndex(store.array(state["keys"], np.uint64, None))
@@ -155,7 +156,8 @@ def restore(state: store.State, extractor: Extractor | None = None) -> Joint:
         store.array(state["shared"], np.float32, SHARED),
         store.array(state["span_dense"], np.float32, PLACES, len(labels), extractor.width),
     )
-    proposer = Proposer(index, Screen(screen, float(state["screen"]["threshold"])), lattice)
+    levels = (float(state["screen"][name]) for name in ("threshold", "hopeless"))
+    proposer = Proposer(index, Screen(screen, *levels), lattice)
     return Joint(labels, extractor, proposer, span_index, rescorer, float(state["threshold"]))
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from sie.engines.joint import templates
 from sie.engines.joint.features import Reading, listed_at, word_at
 from sie.engines.joint.lattice import (
+    STATES,
     Proposals,
     add_spans,
     forward_backward,
@@ -29,9 +30,9 @@ from sie.engines.joint.templates import (
 )
 from sie.kernels.hashing import find_all
 from sie.kernels.jit import Array, float_kernel, inline
-from sie.kernels.simd import LANES, load, prefetch, save
+from sie.kernels.simd import LANES, greater, load, prefetch, save, spread, total
 
-_BLOCK = 32  # words or tokens
+_BLOCK = 64  # words or tokens
 _WINDOW = 2 * SCREEN_REACH + 1
 
 
@@ -39,15 +40,40 @@ class FirstPass(NamedTuple):
     """`slots` are a KeyIndex's. They number the float32 weights of the `screen`, which keeps a
     token if its own add up to `threshold`, and the lattice's int16 rows of `weights`.
 
-    A span is proposed if its probability, over all `labels`, tops `floor`.
+    A token whose single words score no state above `hopeless` is spared its other features. A
+    span is proposed if its probability, over all `labels`, tops `floor`.
     """
 
     slots: Array
     screen: Array
     threshold: float
+    hopeless: float
     weights: Array
     labels: int
     floor: float
+
+
+class _Words(NamedTuple):
+    """As `word_rows` and `_own_scores` give them."""
+
+    rows: Array
+    own: Array
+    own_row: Array
+
+
+class _Block(NamedTuple):
+    """Room for some tokens: where each lies, how many before it are hopeful, and which are.
+
+    The `keys` and `features` of one stop at its `ends`.
+    """
+
+    token: Array
+    sentence: Array
+    hopeful: Array
+    chosen: Array
+    keys: Array
+    features: Array
+    ends: Array
 
 
 @inline
@@ -103,20 +129,16 @@ def proposed(model: FirstPass, reading: Reading, rows: Array, at: Array, extra: 
 
     `extra`, unless empty, is float32 [at, states padded] and is added to their scores.
     """
-    ids, sentences, width = reading.text.ids, reading.text.sentences, model.weights.shape[1]
+    width = model.weights.shape[1]
     own, own_row = _own_scores(model, reading, rows, at)
+    words = _Words(rows, own, own_row)
     runs, longest = runs_of(at, reading.mentions.opens), 0
     for run in range(len(runs) - 1):
         longest = max(longest, runs[run + 1] - runs[run])
-    room = _BLOCK + longest
-    paths, ends = paths_for(room, model.labels, width), np.empty(room + 1, np.int64)
-    keys, key_ends = np.empty(room * TOKEN_FEATURES, np.uint64), np.empty(room + 1, np.int64)
-    numbers = np.empty(len(keys), np.int32)
-    features = np.empty(room * (TOKEN_FEATURES + NEIGHBOURS), np.int32)
-    places = np.empty((room, 2), np.int64)
-    none = np.empty(0, np.int64)
-    spans, count = Proposals(none, none, np.empty((0, model.labels), np.float32)), 0
-    ends[0] = key_ends[0] = run = sentence = 0
+    block, paths = _block_for(_BLOCK + longest), paths_for(_BLOCK + longest, model.labels, width)
+    scores, sentences, none = paths.potentials, reading.text.sentences, np.empty(0, np.int64)
+    spans = Proposals(none, none, np.empty((0, model.labels), np.float32))
+    count = run = sentence = 0
     while run < len(runs) - 1:
         base, later = runs[run], run + 1
         while later < len(runs) - 1 and runs[later] < base + _BLOCK:
@@ -125,39 +147,94 @@ def proposed(model: FirstPass, reading: Reading, rows: Array, at: Array, extra: 
         for t in range(size):
             while sentences[sentence + 1] <= at[base + t]:
                 sentence += 1
-            places[t, 0], places[t, 1] = sentences[sentence], sentences[sentence + 1]
-            place = at[base + t], places[t, 0], places[t, 1]
-            soon = np.int64(ids[at[min(base + t + _BLOCK, len(at) - 1)]])
-            prefetch(reading.table, soon * reading.table.shape[1])
+            block.token[t], block.sentence[t] = at[base + t], sentence
+            soon = np.int64(reading.text.ids[at[min(base + t + _BLOCK, len(at) - 1)]])
             prefetch(rows, soon * NEIGHBOURS + SCREEN_OWN)
             prefetch(own, (own_row[soon] - 1) * width)
-            key_ends[t + 1] = templates.add_token_keys(reading, place, keys, key_ends[t])
-        find_all(model.slots, keys, key_ends[size], numbers)
-        for t in range(size):
-            place = at[base + t], places[t, 0], places[t, 1]
-            end = templates.add_word_features(
-                rows, SCREEN_OWN, NEIGHBOURS, place, ids, features, ends[t]
-            )
-            ends[t + 1] = add_known(numbers, key_ends[t], key_ends[t + 1], features, end)
-        fetch_rows(model.weights, features, 0, ends[size])
-        scores = paths.potentials
-        for t in range(size):
-            word = own_row[ids[at[base + t]]] - 1
-            for lane in range(0, width, LANES):
-                lanes = load(own, word * width + lane)
-                if len(extra):
-                    lanes = lanes + load(extra, (base + t) * width + lane)
-                save(scores, t * width + lane, lanes)
-            add_rows(model.weights, features, ends[t], ends[t + 1], STEP, scores, t * width)
-        for lane in range(0, size * width, LANES):
-            save(scores, lane, exp(load(scores, lane)))
+        _score_words(model, reading, words, block, size, scores)
+        for lane in range(0, size * width * (len(extra) > 0), LANES):
+            save(scores, lane, load(scores, lane) + load(extra, base * width + lane))
+        _score_hopeful(model, reading, block, size, scores)
         spans = with_room(spans, count, size, model.floor)
         while run < later:
             first, last = runs[run] - base, runs[run + 1] - base
-            forward_backward(paths, first, last)
-            count = add_spans(paths, first, last, at[runs[run]] - first, model.floor, spans, count)
+            if block.hopeful[last] > block.hopeful[first]:
+                for lane in range(first * width, last * width, LANES):
+                    save(scores, lane, exp(load(scores, lane)))
+                forward_backward(paths, first, last)
+                shift = at[runs[run]] - first
+                count = add_spans(paths, first, last, shift, model.floor, spans, count)
             run += 1
     return Proposals(spans.start[:count], spans.end[:count], spans.chances[:count])
+
+
+@inline
+def _block_for(tokens: int) -> _Block:
+    return _Block(
+        np.empty(tokens, np.int64),
+        np.empty(tokens, np.int64),
+        np.zeros(tokens + 1, np.int64),
+        np.empty(tokens, np.int64),
+        np.empty(tokens * TOKEN_FEATURES, np.uint64),
+        np.empty(tokens * TOKEN_FEATURES, np.int32),
+        np.zeros(tokens + 1, np.int64),
+    )
+
+
+@inline
+def _place(reading: Reading, block: _Block, t: int) -> tuple[int, int, int]:
+    sentences, sentence = reading.text.sentences, block.sentence[t]
+    return block.token[t], sentences[sentence], sentences[sentence + 1]
+
+
+@inline
+def _score_words(
+    model: FirstPass, reading: Reading, words: _Words, block: _Block, size: int, scores: Array
+) -> None:
+    """Sets the `scores` of a block's tokens by the features of single words."""
+    ids, width, features, ends = reading.text.ids, scores.shape[1], block.features, block.ends
+    for t in range(size):
+        place = _place(reading, block, t)
+        ends[t + 1] = templates.add_word_features(
+            words.rows, SCREEN_OWN, NEIGHBOURS, place, ids, features, ends[t]
+        )
+    fetch_rows(model.weights, features, 0, ends[size])
+    for t in range(size):
+        word = np.int64(ids[block.token[t]])
+        prefetch(reading.table, word * reading.table.shape[1])
+        for lane in range(0, width, LANES):
+            save(
+                scores, t * width + lane, load(words.own, (words.own_row[word] - 1) * width + lane)
+            )
+        add_rows(model.weights, features, ends[t], ends[t + 1], STEP, scores, t * width)
+
+
+@inline
+def _score_hopeful(
+    model: FirstPass, reading: Reading, block: _Block, size: int, scores: Array
+) -> None:
+    """Adds the dearer features, of several words, where some state is not yet `hopeless`."""
+    width, features, ends, count = scores.shape[1], block.features, block.ends, 0
+    padding = (width - STATES * model.labels) * -model.hopeless  # Its scores are all 0.
+    for t in range(size):
+        above = spread(0.0)
+        for lane in range(t * width, (t + 1) * width, LANES):
+            above = above + greater(load(scores, lane) - spread(model.hopeless), spread(0.0))
+        block.chosen[count] = t
+        count += total(above) > padding
+        block.hopeful[t + 1] = count
+    for i in range(count):
+        place = _place(reading, block, block.chosen[i])
+        ends[i + 1] = templates.add_token_keys(reading, place, block.keys, ends[i])
+    find_all(model.slots, block.keys, ends[count], features)
+    first = 0
+    for i in range(count):
+        last = ends[i + 1]
+        ends[i + 1], first = add_known(features, first, last, features, ends[i]), last
+    fetch_rows(model.weights, features, 0, ends[count])
+    for i in range(count):
+        row = block.chosen[i] * width
+        add_rows(model.weights, features, ends[i], ends[i + 1], STEP, scores, row)
 
 
 @inline

@@ -21,6 +21,9 @@ FOLDS = LANES - 1
 """One pass trains a model a lane: one without each fold, and the last on everything."""
 STOP = -100.0
 """The weight by which the screen also applies the stop list to new text."""
+NEVER = -1024.0
+"""No token's score is so low."""
+_HOPELESS = -4.0
 _STRICTEST = -4.0  # However easy the training entities are, a token with odds of 2% is kept.
 _EPOCHS = 2
 # Later passes skip a token whose score is so right, and so far from the threshold.
@@ -30,10 +33,14 @@ _SETTLED = 0.005  # A smaller error causes no update.
 
 
 class Screen(NamedTuple):
-    """A token is kept if the `weights` of its word features add up to `threshold` or more."""
+    """A token is kept if the `weights` of its word features add up to `threshold` or more.
+
+    `hopeless` is the level of the third filter, which is part of `first_pass`.
+    """
 
     weights: Array
     threshold: float
+    hopeless: float
 
 
 class Task(NamedTuple):
@@ -77,7 +84,7 @@ def learn(
     `rows` are the numbers of each word's features, which are below `size`.
     """
     if not epsilon:
-        return Screen(np.zeros(size, np.float32), 0.0), task.kept
+        return Screen(np.zeros(size, np.float32), 0.0, NEVER), task.kept
     scores = np.zeros(len(text.ids), np.float32)
     lanes = _Lanes(aligned_zeros(size, LANES), np.ones(size, np.float32), scores)
     open_tokens = task
@@ -88,7 +95,9 @@ def learn(
         threshold = min(float(lost), _STRICTEST)
         is_open = np.where(task.positive, scores < _SURE, scores > min(threshold - _CLEAR, -_SURE))
         open_tokens = task._replace(kept=task.kept & is_open)
-    return Screen(lanes.weights[:, FOLDS].copy(), threshold), task.kept & (scores >= threshold)
+    return Screen(lanes.weights[:, FOLDS].copy(), threshold, _HOPELESS), task.kept & (
+        scores >= threshold
+    )
 
 
 @float_kernel

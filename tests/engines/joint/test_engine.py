@@ -10,6 +10,7 @@ from sie.data import schemes
 from sie.data.corpus import Corpus
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
+from sie.engines.joint.screen import NEVER
 from sie.support import store
 
 
@@ -138,6 +139,13 @@ def test_entities_that_a_filter_removes_count_as_missed(train, held_out):
     tagger.proposer = replace(tagger.proposer, screen=closed)
     scores = model.evaluate(held_out).micro
     assert (scores.support, scores.recall) == (len(held_out.spans), 0)
+
+
+def test_sparing_hopeless_tokens_their_other_features_changes_no_entity(model, held_out):
+    tagger = model.engine.tagger
+    screen = tagger.proposer.screen._replace(hopeless=NEVER)
+    thorough = replace(tagger, proposer=replace(tagger.proposer, screen=screen))
+    assert list(tagger.find(held_out.tokenised)) == list(thorough.find(held_out.tokenised))
 
 
 def test_a_lower_confidence_only_adds_entities(model, held_out):

@@ -12,6 +12,7 @@ from sie.engines.joint.first_pass import FirstPass, likely_spans
 from sie.engines.joint.instances import Instances
 from sie.engines.joint.lattice import Lattice
 from sie.engines.joint.linear import Dropout
+from sie.engines.joint.screen import NEVER
 from sie.kernels.hashing import KeyIndex
 from sie.kernels.simd import padded
 
@@ -47,7 +48,7 @@ def one_run(length, vectors=NOTHING, window=NO_WINDOW):
 def spans_by(scores, labels, floor):
     """Those of one sentence with these scores, by a lattice that has no features."""
     weights = np.zeros((0, scores.shape[1]), np.int16)
-    model = FirstPass(KeyIndex().slots, np.zeros(0, np.float32), 0.0, weights, labels, floor)
+    model = FirstPass(KeyIndex().slots, np.zeros(0, np.float32), 0.0, NEVER, weights, labels, floor)
     reading = Extractor().read(Tokens.from_lists([["a"] * len(scores)]))
     return likely_spans(model, reading, np.arange(len(scores)), scores)
 
