@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import ExitStack
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -20,18 +21,41 @@ def usable_cores() -> int:
 
 
 def thread_map(work: Callable[[T], R], items: Iterable[T], threads: int) -> list[R]:
-    """After an error or Ctrl-C, the other threads stop at their next `check_stop`."""
-    if threads == 1:
+    """After an error or Ctrl-C, the other threads stop at their next `check_stop`.
+
+    The caller is one of the `threads`, and calls within `work` share the others. Each thread keeps
+    the memory that it has freed, so fewer threads also need less.
+    """
+    items = list(items)
+    if threads == 1 or len(items) < 2:
         return list(map(work, items))
-    stop = threading.Event()
-    stops = (*getattr(_worker, "stops", ()), stop)
-    with ThreadPoolExecutor(
-        threads, initializer=setattr, initargs=(_worker, "stops", stops)
-    ) as pool:
-        try:
-            return list(pool.map(work, items))
-        finally:
-            stop.set()
+    with ExitStack() as undo:
+        pool = getattr(_worker, "pool", None)
+        if pool is None:
+            pool = _worker.pool = undo.enter_context(ThreadPoolExecutor(threads - 1))
+            undo.callback(delattr, _worker, "pool")
+        stop = threading.Event()
+        stops = (*getattr(_worker, "stops", ()), stop)
+
+        def on_worker(item: T) -> R:
+            _worker.pool, _worker.stops = pool, stops
+            check_stop()
+            try:
+                return work(item)
+            except Exception as error:
+                errors.append(error)
+                raise
+
+        errors: list[Exception] = []
+        undo.callback(stop.set)
+        futures = {i: pool.submit(on_worker, items[i]) for i in range(1, len(items))}
+        own = {0: work(items[0])}
+        for i, future in futures.items():
+            if errors:
+                raise errors[0]
+            if future.cancel():  # No thread has taken it yet.
+                own[i] = work(items[i])
+        return [own[i] if i in own else futures[i].result() for i in range(len(items))]
 
 
 def check_stop() -> None:

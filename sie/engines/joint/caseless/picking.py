@@ -13,7 +13,7 @@ _CAPITAL, _SMALL, _BOTH = 1, 2, 3
 """Kinds of letter, as bits."""
 _FRAGMENT = 3  # So few words in lower case are usual in ordinary text: a byline, a table's cell.
 _LEAD = 2  # With more small initials than this over its capital ones, a sentence is no title.
-_MINOR = 3  # A title may leave a word of so few letters in lower case.
+_MINOR = 3  # A word of so few letters may be initials, or stay in lower case in a title.
 _FEWEST_RAISED, _WORDS_PER_RAISED = 2, 3
 _NO_CASE, _ORDINARY, _DOUBTFUL, _CASELESS = range(4)
 """The verdicts on a sentence."""
@@ -69,17 +69,19 @@ def _picked(
 def _verdict(first: int, last: int, text: _Text, slots: Array, hints: Array) -> int:
     """A title is told from a list of names by the common words that it raises to capitals."""
     ids, chars, offsets, kinds, lower_case = text
-    seen = capitalised = small = 0
+    seen = capitalised = small = longest = 0
     for token in range(first, last):
         initial, seen = _letters(chars, offsets[ids[token]], offsets[ids[token] + 1], kinds, seen)
         capitalised += initial == _CAPITAL
         small += initial == _SMALL
+        longest = max(longest, (offsets[ids[token] + 1] - offsets[ids[token]]) * (initial != 0))
         if seen == _BOTH and small > capitalised + _LEAD:
             break
     if seen == _BOTH and small >= capitalised:
         return _ORDINARY
     if not seen & _SMALL:
-        return _CASELESS if seen else _NO_CASE
+        is_sure = capitalised > 1 or longest > _MINOR
+        return (_CASELESS if is_sure else _DOUBTFUL) if seen else _NO_CASE
     words = names = unknown = raised = 0
     for token in range(first, last):
         start, end = offsets[ids[token]], offsets[ids[token] + 1]

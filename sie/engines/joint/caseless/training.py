@@ -32,9 +32,7 @@ def train(data: Examples, settings: Settings, extractor: Extractor) -> Joint | C
 
 def fit(data: Examples, settings: Settings, extractor: Extractor) -> tuple[Fitted, Recaser | None]:
     jobs: tuple[Callable[..., Any], ...] = training.fit, _recaser
-    fitted, recaser = thread_map(
-        lambda job: job(data, settings, extractor), jobs, min(settings.threads, len(jobs))
-    )
+    fitted, recaser = thread_map(lambda job: job(data, settings, extractor), jobs, settings.threads)
     return fitted, recaser
 
 

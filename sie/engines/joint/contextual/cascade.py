@@ -94,7 +94,7 @@ class Cascade:
             advance(len(window.ids))
             return scores
 
-        return np.concatenate(thread_map(work, windows, min(self.threads, len(windows))))
+        return np.concatenate(thread_map(work, windows, self.threads))
 
     def state(self) -> store.State:
         parts = {
