@@ -9,6 +9,7 @@ from sie.engines.joint.grouped import engine as grouped
 from sie.engines.joint.grouped.training import fit
 from sie.settings import Settings
 from sie.support import store
+from sie.text.tokeniser.endings import with_endings_cut
 
 if TYPE_CHECKING:
     from sie.engines import Engine
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 def train(data: Examples, settings: Settings, dev: Examples | None = None) -> "Engine":
     data = filling.filled(data, settings)
     if not settings.encoder:
+        data = with_endings_cut(data)  # An encoder's vectors may have been made beforehand.
         flat = fit(data, settings, caseless.train)
         return nesting.Nested(flat, nesting.fit(data, settings)) if data.inner else flat
     from sie.engines.joint.contextual.training import train

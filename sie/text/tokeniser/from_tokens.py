@@ -19,7 +19,7 @@ from sie.kernels.characters import (
 from sie.kernels.codes import APOSTROPHE, DOT, HYPHEN, NEWLINE, SLASH
 from sie.kernels.hashing import KeyIndex, slice_keys
 from sie.kernels.jit import Array
-from sie.text.tokeniser.affixes import generalise
+from sie.text.tokeniser.endings import hyphenated_endings
 from sie.text.tokeniser.kinds import ALONE, kinds_of
 from sie.text.tokeniser.rules import (
     BLOCK_BITS,
@@ -39,7 +39,6 @@ ENOUGH = 20
 _INNER_ODDS, _HYPHEN_ODDS = 0.02, 0.2
 """A mark stays in words if it is there this often for each time that it stands apart."""
 _CLITIC_CANDIDATES = 50
-_ENDING_SHARE = 0.7
 _SINGLE_SHARE = 0.95
 """A script is split by character if this share of its tokens are one character."""
 _LONGEST_ABBREVIATION = 5
@@ -90,11 +89,14 @@ def rules_from_tokens(tokens: Tokens) -> Rules:
         counts = _Counts(tokens, rules)
         _punctuation(counts, rules)
         _clitics(counts, rules)
-        _hyphenated_endings(counts, rules)
-        _compounds(counts, rules)
+        if rules.inside[HYPHEN, LETTER, LETTER]:
+            rules.endings |= {end: len(end) for end in hyphenated_endings(tokens.words)[0]}
+        else:
+            _compounds(counts, rules)
         _kinds(counts, rules)
         _unspaced_words(counts, rules)
         _sentence_edges(counts, rules)
+        _followers(counts, rules)
         _headings(counts, rules)
     return rules
 
@@ -166,28 +168,8 @@ def _clitics(c: _Counts, rules: Rules) -> None:
 
 def _compounds(c: _Counts, rules: Rules) -> None:
     """Where hyphens are tokens, lists the words on either side of one."""
-    if not rules.inside[HYPHEN, LETTER, LETTER]:
-        at = np.flatnonzero(((c.chars[c.first] == HYPHEN) & (c.end - c.first == 1))[c.ids[1:-1]])
-        rules.first_parts, rules.last_parts = (c.strings(np.unique(c.ids[at + i])) for i in (0, 2))
-
-
-def _hyphenated_endings(c: _Counts, rules: Rules) -> None:
-    """Finds where words were cut before a hyphen, as in IL-2|-mediated, to end an entity there."""
-    is_ending = (c.chars[c.first] == HYPHEN) & (c.end - c.first > 1)
-    is_ending[is_ending] = c.kinds[c.first[is_ending] + 1] == LOWER
-    token = np.flatnonzero(is_ending[c.ids] & ~c.opens[:-1])
-    if len(token) < ENOUGH or not rules.inside[HYPHEN, LETTER, LETTER]:
-        return
-    hyphenated = np.unique(c.word[:-1][(c.chars[1:-1] == HYPHEN) & (c.kinds[2:] == LOWER)])
-    words = Counter({f"{word[::-1]} ": count for word, count in c.words(hyphenated).items()})
-    needs: Counter[tuple[str, int]] = Counter()
-    for stem, ending in zip(c.strings(c.ids[token - 1]), c.strings(c.ids[token]), strict=True):
-        if stem[-1:].isalnum():
-            word = f"{(stem + ending)[::-1]} "
-            needs[word, len(ending)] += 1
-            words[word] += 1
-    found = generalise(needs, words, _ENDING_SHARE)
-    rules.endings |= {end[::-1]: cut for end, cut in found.items()}
+    at = np.flatnonzero(((c.chars[c.first] == HYPHEN) & (c.end - c.first == 1))[c.ids[1:-1]])
+    rules.first_parts, rules.last_parts = (c.strings(np.unique(c.ids[at + i])) for i in (0, 2))
 
 
 def _kinds(c: _Counts, rules: Rules) -> None:
@@ -252,6 +234,15 @@ def _sentence_edges(c: _Counts, rules: Rules) -> None:
     usual &= c.kinds[c.first] == UPPER
     openers = np.flatnonzero(usual)[np.argsort(-opening[usual], kind="stable")[:_MOST_OPENERS]]
     rules.openers = sorted({*rules.openers, *filter(str.isalpha, c.words(openers))})
+
+
+def _followers(c: _Counts, rules: Rules) -> None:
+    """Finds what goes on after the dot of a word too long to be listed: "Pharma. Labs"."""
+    is_unlisted = (c.chars[c.end - 1] == DOT) & (c.end - c.first > _LONGEST_ABBREVIATION + 1)
+    is_unlisted &= c.kinds[c.first] == UPPER
+    following = c.count(c.ids[1:][is_unlisted[c.ids[:-1]] & ~c.opens[1:-1]])
+    usual = np.flatnonzero(following > c.count(c.ids[c.opens[:-1]]))
+    rules.followers += filter(str.isalpha, c.strings(usual))
 
 
 def _headings(c: _Counts, rules: Rules) -> None:

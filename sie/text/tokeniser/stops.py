@@ -69,7 +69,7 @@ def meaning_of(text: Text, words: Lexicon, stop: Stop) -> int:
             )
             return ENDS if (opens or ends) and not uncased else ABBREVIATES
         if other & FOLLOWER and kinds[word] == UPPER and not any_case:
-            return ABBREVIATES if other & ABBREVIATION else GOES_ON
+            return ABBREVIATES
     if chars[following] in _NEVER_FIRST:
         is_shortened = is_dot and size > digits and chars[following] == COMMA and not literal
         return ABBREVIATES if is_shortened else GOES_ON

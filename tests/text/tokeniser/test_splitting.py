@@ -131,11 +131,18 @@ def test_text_is_split_as_the_training_tokens_were(training, text, tokens):
     assert split(text, from_tokens(*[training] * 10)) == [tokens]
 
 
-def test_a_hyphenated_ending_is_cut_where_training_cut_it():
+def test_a_hyphenated_ending_is_cut_if_training_often_cut_it():
     tokeniser = from_tokens(
-        *["IL-2 -induced , IL-4 -induced or stress-induced , drug-induced , self-induced"] * 10
+        *["IL-2 -induced , IL-4 -induced or stress-induced , Tax -like"] * 10,
+        *["a flu-like or wave-like"] * 20,
     )
-    assert split("IL-2-induced heat-induced", tokeniser) == ["IL-2 -induced heat-induced"]
+    assert split("heat-induced Tax-like", tokeniser) == ["heat -induced Tax-like"]
+
+
+def test_a_word_that_goes_on_after_a_long_words_dot_in_training_does_so_in_text():
+    tokeniser = from_tokens(*["Orvan Pharma. Labs met Dr. Smith .", "They left ."] * 3)
+    found = split("Zyxo Biotech. Labs is in London. Smith left", tokeniser)
+    assert found == ["Zyxo Biotech. Labs is in London .", "Smith left"]
 
 
 def test_a_capital_that_ends_sentences_is_no_initial():
