@@ -17,12 +17,15 @@ from sie.kernels.arrays import offsets_of, row_of
 from sie.kernels.characters import code_points, to_text
 
 _GENERAL_PUNCTUATION = "".join(map(chr, range(0x2000, 0x2070)))
-INVISIBLE = "\N{SOFT HYPHEN}\N{ARABIC LETTER MARK}\N{BYTE ORDER MARK}" + "".join(
-    character for character in _GENERAL_PUNCTUATION if unicodedata.category(character) == "Cf"
+_STRAYS = "\N{SOFT HYPHEN}\N{ARABIC LETTER MARK}\N{BYTE ORDER MARK}\N{COMBINING GRAPHEME JOINER}"
+JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}\N{MONGOLIAN VOWEL SEPARATOR}"
+"""Invisible, but part of the spelling in Persian, in Indic scripts, in Mongolian and in emoji."""
+INVISIBLE = "".join(
+    sorted(
+        {*_STRAYS, *JOINERS, *(c for c in _GENERAL_PUNCTUATION if unicodedata.category(c) == "Cf")}
+    )
 )
-"""The format characters that belong to no script. Others, such as Arabic's number signs, show."""
-JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
-"""Invisible too, but part of the spelling in Persian, in Indic scripts and in emoji."""
+"""Characters without width. Other format characters, such as Arabic's number signs, show."""
 _FIRST_JOINING = "\N{ARABIC NUMBER SIGN}"
 _LAST_JOINING = "\N{GREEK LETTER SMALL CAPITAL GAMMA}"
 _FIRST_PICTOGRAPH = "\N{LEFTWARDS ARROW}"

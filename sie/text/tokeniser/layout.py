@@ -11,6 +11,7 @@ import numpy as np
 
 from sie.data.spans import CharSpans
 from sie.kernels.arrays import offsets_of
+from sie.kernels.characters import SPACE
 from sie.kernels.codes import NEWLINE, codes
 from sie.kernels.jit import Array
 from sie.text.tokeniser.kinds import RAISED, SUPERSCRIPTS
@@ -19,12 +20,12 @@ from sie.text.tokeniser.rules import GAPS
 from sie.text.tokeniser.sentences import WIDE_STOPS
 from sie.text.tokeniser.stops import STOPS
 
-_QUOTING = re.compile(r"\n>(?: ?>)*+(?![=\d])")
+_QUOTING = re.compile(r"\n[ \t]*+(>(?: ?>)*+)(?![=\d])")
 _RAISED = f"[{SUPERSCRIPTS}]"
 # After a word or a stop, unlike the powers and charges in "km²", "10⁵" and "Ca²⁺".
 _FOOTNOTE = re.compile(
-    rf"{_RAISED}(?:(?<=[^\W\d{SUPERSCRIPTS}]{{3}}.)|(?<=[A-Z]{{2}}.)|(?<=[.,;:!?)\"].))"
-    rf"(?:,?{_RAISED}){{0,20}}+(?![\w⁺⁻])"
+    rf"{_RAISED}(?:(?<=[^\W\d{SUPERSCRIPTS}]{{3}}.)|(?<=[A-Z][A-Za-z].)|(?<=[.,;:!?)\"].))"
+    rf"(?:,?{_RAISED}){{0,20}}+(?![\w⁺⁻+])"
 )
 _TAB, _BAR, _PILCROW, _QUOTE = codes("\t|¶>")
 _CROSSING_SHARE, _CROSSING_COUNT = 0.05, 2
@@ -58,8 +59,8 @@ class Split(NamedTuple):
 def asides_of(text: Respelt) -> Array | None:
     """The edges [2, asides], in order, or None if there are none."""
     found = []
-    if ">" in text.text and (text.chars[np.flatnonzero(text.chars == _QUOTE) - 1] == NEWLINE).any():
-        found += [(marks.start(), marks.end() - 1) for marks in _QUOTING.finditer(f"\n{text.text}")]
+    if ">" in text.text and (text.kinds[np.flatnonzero(text.chars == _QUOTE) - 1] == SPACE).any():
+        found += [(run.start(1) - 1, run.end() - 1) for run in _QUOTING.finditer(f"\n{text.text}")]
     if text.traits & RAISED:
         found += [mark.span() for mark in _FOOTNOTE.finditer(text.text)]
     return np.array(sorted(found)).T if found else None

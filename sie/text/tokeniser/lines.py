@@ -11,6 +11,7 @@ from sie.kernels.codes import (
     CLOSE_BRACKET,
     DOT,
     FORM_FEED,
+    HYPHEN,
     NEWLINE,
     PARAGRAPH_SEPARATOR,
     codes,
@@ -72,6 +73,8 @@ def kind_of_space(
     following, before_table = _line(text, at, FORWARDS)
     if length > WIDEST or in_table or before_table:
         return PARTED
+    if breaks == 1 and chars[gap - 1] == HYPHEN and kinds[gap - 2] <= DIGIT and not literal:
+        return WRAPPED  # As in "Noord-Holland", where hyphens are tokens.
     # A wrapped line had no room for the next word, and the following line is no wider.
     filled = length + 1 + size
     is_full = filled >= NARROWEST and filled >= _FULL_LINE * following

@@ -33,12 +33,17 @@ _ABBREVIATIONS = """
     Mr Mrs Ms Dr Dra Prof St Sr Sra Srta Jr Mt Ft Gen Gov Sen Rep Rev Hon Capt Col Lt Sgt Maj Adm
     Mme Mlle Dhr Mevr Hr Fr Inc Ltd Co Corp Bros Dept Univ Ave Rd Blvd No Nos Nr Fig Figs Eq Vol
     Intl Natl Assn Assoc Govt Mgmt Svcs Pty Pte Cie Cia Messrs Esq Supt Inst Hosp
+    Agric Amer Assocs Chem Constr Distrib Elec Engr Equip Inds Indus Internatl Pharm Sys Transp
     Ref Art Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec al etc vs cf ca approx fig pp vol sp
     spp dr mr prof dhr mevr nr bzw vgl v A B C D E F G H I J K L M N O P Q R S T U V W X Y Z
 """
-_FOLLOWERS = "Co Corp Inc Ltd Bros LLC PLC GmbH"
-DOMAINS = ["Com", "Org", "Net", "Edu", "Gov", "COM", "ORG", "NET", "EDU", "GOV"]
-"""What follows the dot of a web address or a name such as "Amazon.Com", with a capital."""
+_FOLLOWERS = "Co Corp Inc Ltd Bros LLC LLP PLC GmbH Corporation Holdings Incorporated"
+_SUFFIXES = """
+    Com Org Net Edu Gov COM ORG NET EDU GOV cloud email local museum online store travel
+    CSV DOC DOCX JPEG JPG PDF PNG TXT XLS XLSX ZIP
+"""
+DOMAINS = _SUFFIXES.split()
+"""Ends of web addresses and files' names that could pass for a sentence's start: "Amazon.Com"."""
 _OPENERS = """
     The This That These Those There It Its He She They We Our His Her Their In On At For But And
     However If When While After As An To Thus Here

@@ -52,7 +52,7 @@ def respelt(text, chance):
         places[part.start()] = len(new)
         new += chance.choice([*others.get(part[0], ()), unicodedata.normalize("NFD", part[0])])
         if text[part.end() - 1 : part.end() + 1].isalpha() and part.end() < len(text):
-            new += chance.choice(["", "", "", *"\xad\u200b\u200c\u200d\u2060\ufeff"])
+            new += chance.choice(["", "", "", *"\xad\u200b\u200c\u200d\u2060\ufeff\u034f\u180e"])
     return new, places | {len(text): len(new)}
 
 
@@ -119,12 +119,18 @@ def test_a_names_own_hyphen_stays_at_a_lines_end():
     assert seen("in Noord-\nHolland", from_tokens("in Zuid-Afrika")) == ["in Noord-Holland"]
 
 
+def test_a_hyphen_at_the_end_of_a_short_line_keeps_the_sentence_going():
+    assert seen("in Noord-\r\nHolland\nPrice -\nNone") == ["in Noord - Holland", "Price -", "None"]
+
+
 def test_no_word_runs_into_the_next_document():
     words = DEFAULT.split(Corpus.from_texts(["Brus-", "sels"])).tokenised.words.strings()
     assert words == ["Brus", "-", "sels"]
 
 
-@pytest.mark.parametrize(("before", "between"), [("", "\n\n"), ("> ", "\n"), (">> ", "\r\n")])
+@pytest.mark.parametrize(
+    ("before", "between"), [("", "\n\n"), ("> ", "\n"), (">> ", "\r\n"), ("  > > ", "\n")]
+)
 @pytest.mark.parametrize("width", [45, 60, 72])
 def test_double_spaced_and_quoted_lines_read_as_wrapped_ones(before, between, width):
     lines = textwrap.wrap(PROSE, width, break_on_hyphens=False)
@@ -141,6 +147,10 @@ def test_the_user_keeps_the_marks_that_the_engine_is_not_shown(model):
     assert "".join(tagged.tokenised.words.strings()) == "".join(text.split())
     assert [text[a:b] for a, b, _ in tagged.spans] == ["Helen\n> Marwood", "Kendal"]
     assert len(tagged.token_spans()) == 2 and tagged.tokenised.sentences.tolist() == [0, 19]
+
+
+def test_a_name_of_two_letters_loses_its_footnote_mark():
+    assert seen("Jan Li¹ and Bo Wu² on Fe²+") == ["Jan Li and Bo Wu on Fe² +"]
 
 
 def test_powers_and_charges_are_no_footnote_marks():
@@ -160,6 +170,10 @@ def test_powers_and_charges_are_no_footnote_marks():
         ("To Brussels.tuesday", ["To Brussels .", "tuesday"]),
         ("Ask Dr.Smith now", ["Ask Dr . Smith now"]),
         ("Acme Mfg. Group and Zyxo Intl. Bank", ["Acme Mfg . Group and Zyxo Intl . Bank"]),
+        (
+            "Baz Constr. Group and Orvan Tech. Holdings",
+            ["Baz Constr . Group and Orvan Tech . Holdings"],
+        ),
         ("Brown Elec. Co. fell", ["Brown Elec . Co . fell"]),
     ],
 )
@@ -175,6 +189,8 @@ def test_stops_are_read_without_a_space_or_a_list(text, sentences):
         "ASP.NET",
         "Ph.D",
         "Report.docx",
+        "Image.JPG",
+        "Mysite.online",
         "java.lang.String",
         "www.Acme.be",
     ],
