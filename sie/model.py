@@ -173,12 +173,14 @@ class Model:
         """
         if not isinstance(corpus, Corpus):
             raise inputs.wrong("corpus", corpus, "Make one with sie.read or Corpus.from_texts.")
-        if effort is not None:
-            return self.using(effort).annotate(corpus, min_confidence)
-        if has_long_document(corpus):
-            return in_pieces(partial(self.annotate, min_confidence=min_confidence), corpus)
+        return self.using(effort).annotated(corpus, min_confidence)
+
+    def annotated(self, corpus: Corpus, min_confidence: float | None, **pieces: Any) -> Corpus:
+        """`pieces` are for `in_pieces`. Rules see each document whole, so no seam cuts a match."""
         find = partial(self._engines_spans, min_confidence=min_confidence)
-        if corpus.tokens is None:
+        if has_long_document(corpus):
+            found = in_pieces(partial(self.tokeniser.tagged, find=find), corpus, **pieces)
+        elif corpus.tokens is None:
             found = self.tokeniser.tagged(corpus, find)
         else:
             found = corpus.with_token_spans(find(corpus.tokens))

@@ -3,13 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
 from typing import TypeVar
 
 from sie.data.corpus import Corpus
 from sie.model import Model
 from sie.support.parallel import usable_cores
-from sie.text.tokeniser.pieces import Each, has_long_document, in_pieces
+from sie.text.tokeniser.pieces import Each, has_long_document
 
 T = TypeVar("T")
 
@@ -41,12 +40,9 @@ def tag_stream(
         model = model.using(threads=threads)
         if getattr(model.engine, "effort", None) != "fast":
             threads = 1  # The encoder spreads each batch over the threads.
-    annotate = partial(model.annotate, min_confidence=min_confidence)
 
     def work(batch: Corpus, each: Each = map) -> T:
-        if has_long_document(batch):
-            return render(in_pieces(annotate, batch, each, keep_tokens))
-        return render(annotate(batch))
+        return render(model.annotated(batch, min_confidence, each=each, keep_tokens=keep_tokens))
 
     def put_after(earlier: Future[None] | None, rendered: Future[T]) -> None:
         if earlier:

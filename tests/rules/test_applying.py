@@ -3,12 +3,15 @@ import pickle
 import pytest
 
 import sie
+from sie.data.corpus import Corpus
 from sie.data.spans import CharSpans
 from sie.inspection import inspect
 from sie.model import Model, to_bytes
 from sie.rules import Rules
 from sie.sklearn import EntityTagger
 from sie.support.store import DamagedError
+from sie.tagging import tag_stream
+from sie.text.tokeniser import pieces
 
 RULES = {
     "CUSTOMER": {"names": ["Zyxo", "Kestrel Mills"]},
@@ -95,3 +98,14 @@ def test_a_stored_pattern_is_checked(plain):
 def test_a_misspelt_label_gets_a_message(plain, rules, caplog):
     plain.using(rules=rules)
     assert "Did you mean 'PERSON'?" in caplog.text
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_rules_see_a_long_document_whole(plain, monkeypatch, threads):
+    monkeypatch.setattr(pieces, "LONGEST", 32)
+    model = plain.using(rules=RULES | {"FIRST": {"regex": r"^\w+"}})
+    text, streamed = "so " + "Kestrel\nMills " * 20, []
+    assert pairs(model.tag(text)) == [("so", "FIRST")] + [("Kestrel\nMills", "CUSTOMER")] * 20
+    batches = [Corpus.from_texts([text])]
+    tag_stream(model, batches, lambda c: c.spans, streamed.extend, threads=threads)
+    assert streamed == [(e.start, e.end, e.label) for e in model.tag(text)]
