@@ -25,6 +25,7 @@ from sie.formats.writing import WRITE_FORMATS
 from sie.kernels import cache
 from sie.kernels.simd import LANES
 from sie.model import Model, load
+from sie.redaction import redact
 from sie.settings import TAKES, Settings
 from sie.training import train
 
@@ -56,6 +57,7 @@ def compile() -> None:
             )
             _tag(model, folder)
         _tag(model.using(rules={"PLACE": {"names": ["NY"], "never": ["Oslo"]}}), folder)
+        redact(model, "Ann Lee saw Leeds.")
         train(rules={label: {"names": names} for label, names in _NAMES.items()}, unlabelled=raw)
         _settle_overlaps(corpus)
         _use_many_labels(corpus, folder)

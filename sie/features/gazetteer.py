@@ -18,14 +18,13 @@ from sie.errors import SieError
 from sie.features.name_index import LABEL_BITS, LABEL_MASK, NameIndex, first_entry
 from sie.kernels.arrays import offsets_of
 from sie.kernels.characters import KINDS, LOWER_CASE, SPACE, code_points, describe
-from sie.kernels.hashing import mix
+from sie.kernels.hashing import BASE, mix
 from sie.kernels.jit import Array, inline, kernel
 from sie.kernels.matching import DEAD_END, NO_MATCH, Matches, longest_matches
 from sie.support import store
 from sie.support.files import PathLike, read_utf8
 from sie.text.normalising import normal
 
-_BASE = np.uint64(0x9E3779B97F4A7C15)
 _HEAD_SIZE = np.uint64(8)  # characters
 _BYTE_BITS, _BYTE_MASK = np.uint64(8), np.uint64(0xFF)
 _FAR = 255  # a reach of this many characters or more
@@ -136,7 +135,7 @@ def _sums(chars: Array, offsets: Array, kinds: Array, lower_case: Array) -> Arra
             if kinds[chars[i]] != SPACE:
                 lower = lower_case[chars[i]]
                 character = np.uint64(_SIGMA if lower == _FINAL_SIGMA else lower)
-                total, power = total * _BASE + character, power * _BASE
+                total, power = total * BASE + character, power * BASE
                 if length < _HEAD_SIZE:
                     head |= (character & _BYTE_MASK) << (length * _BYTE_BITS)
                 length += np.uint64(1)

@@ -11,6 +11,7 @@ from sie.kernels.jit import Array, inline, kernel
 from sie.kernels.simd import WORDS, aligned_zeros, first_alike, prefetch
 
 START = np.uint64(0xCBF29CE484222325)
+BASE = np.uint64(0x9E3779B97F4A7C15)
 _AHEAD = 24  # Keys whose slots are on their way to the cache.
 _AT_ONCE = 256
 _BUCKET = np.uint64(WORDS)
@@ -21,6 +22,12 @@ _ID_MASK = np.uint64((1 << 28) - 1)
 def name_key(name: str) -> np.uint64:
     """The key of a name in the code, such as a template's."""
     return np.uint64((zlib.crc32(name.encode()) + 1) * 0x9E3779B97F4A7C15 % 2**64)
+
+
+def polynomial(text: str) -> tuple[int, int]:
+    """Its characters as digits in BASE, and BASE to its length: these give the hash of a join."""
+    value = sum(ord(sign) * int(BASE) ** place for place, sign in enumerate(reversed(text)))
+    return value % 2**64, pow(int(BASE), len(text), 2**64)
 
 
 @inline

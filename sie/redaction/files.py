@@ -29,7 +29,8 @@ _PARTS = {
     **dict.fromkeys(JSON_FORMATS, rewriting.json_parts),
     "parquet": parquet.parts,
 }
-_TABLES = ("csv", "jsonl", "parquet")
+_ENDINGS = {"csv": (".csv", ".tsv"), **dict.fromkeys(JSON_FORMATS, (".jsonl", ".ndjson", ".json"))}
+_TELLING_ENDINGS = {*SUFFIXES, ".html", ".htm", ".xml", ".xlsx", ".xls", ".docx", ".pdf"}
 _OTHER_COLUMNS = (
     "In a table, names are sought only in the text's column, and then hidden in all of their row."
 )
@@ -92,6 +93,17 @@ def _check_folder(output: Path, paths: Sequence[Path]) -> None:
             raise SieError(f"{output}: This is inside the input {path}. Name another output.")
 
 
+def _check_name(output: Path, source: Source) -> None:
+    """Nothing is converted, so the name must not promise another format."""
+    fitting = [*_ENDINGS.get(source.format or "", [".txt"]), ".txt", suffix_of(source.path)]
+    fitting = [".parquet"] if source.format == "parquet" else fitting
+    if (ending := suffix_of(output)) in _TELLING_ENDINGS and ending not in fitting:
+        raise SieError(
+            f"{output}: The output has the input's format, not {ending[1:]}. "
+            f"Give it a name that ends in {fitting[0]}."
+        )
+
+
 def _pieces(
     sources: Sequence[Source], format: str | None, target: File | Folder, named: Path | None
 ) -> Iterator[Piece]:
@@ -108,9 +120,8 @@ def _pieces(
             continue
         if source.format not in _PARTS:
             raise rewriting.unfit(source)
-        wanted = SUFFIXES.get(suffix_of(named)) if named and not format else None
-        if wanted in _TABLES and wanted != source.format:
-            raise SieError(f"{named}: The output has the input's format, not {wanted}. Rename it.")
+        if named:
+            _check_name(named, source)
         has_table |= source.format not in ("text", "lines")
         is_empty = True
         for texts, rewritten in _PARTS[source.format](source):

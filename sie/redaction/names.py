@@ -3,28 +3,32 @@
 import re
 from bisect import bisect
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import lru_cache
-from itertools import chain, pairwise
-from math import inf
+from itertools import chain, compress, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
-from sie.redaction.words import folded, key_of, words
+from sie.redaction.search import index_of, search
+from sie.redaction.words import key_of, words
 
 _PERSON = re.compile(r"^per|person|people|name|patient|doctor|customer|client|employee", re.I)
 """Labels whose names have parts that are names in any letter case."""
 _HYPHENS = re.compile("[-/\N{HYPHEN}-\N{EM DASH}]")
 _WRAPPED = re.compile("[-\N{HYPHEN}\N{NON-BREAKING HYPHEN}\N{SOFT HYPHEN}][ \t\r]*\n[\\s>]*")
-_PREFIX = 40
-"""Letters of a name that are looked up as they come. The rest are only counted."""
 _SPACED_ANYHOW = 6
 """Letters from which a capitalised name may have spaces inside its words: not "As a" for Asa."""
 _TELLING = 4
-"""Letters from which a name may take an s, and digits from which a number is sought in fields."""
-_LIKELY = 0.5
+"""Digits from which a number is sought in other fields."""
+_LIKELY, _CREDIBLE = 0.5, 0.2
+"""No threshold of `sie tag` is below the second, and a name that likely is never a mere word."""
+_SHORT = 4
+"""Letters of a name that is easily an ordinary word too."""
 _OFTEN, _VERY_OFTEN = 3, 10
-"""Uses in lower case that make a common word of a name that is unlikely and short, or either."""
+"""Uses in lower case that make a common word of a doubtful name that is short, or of any."""
 _SHORTEST_PART, _SHORTEST_SURNAME = 3, 2
+_PARTICLE = 3
+_START, _CONFIDENCE = attrgetter("start"), attrgetter("confidence")
 
 
 class Find(NamedTuple):
@@ -84,20 +88,16 @@ class Names:
         self._own: list[Edit] = []
         if not (finds := [find for own in finds if (find := _trimmed(text, own))]):
             return
-        self._ordinary: set[str] = set()
-        self._common: set[str] = set()
-        self._sure: set[str] = set()
+        self._ordinary: Set[str] = frozenset()
+        self._common: Set[str] = frozenset()
         self._owners: dict[tuple[str, str], list[_Name]] = {}
-        self._numbers: dict[str, int] = {}
-        self._counts: Counter[str] = Counter()
-        places = self._learn(finds)
-        self._longest = max(map(len, self._names)) + len("s")
-        self._prefixes = {
-            key[:size] for key in self._names for size in range(1, min(len(key), _PREFIX) + 1)
-        }
-        direct = {place[:2] for place in places}
-        places += [place for place in self._recurrences(text) if place[:2] not in direct]
-        heads = list(_heads(text, places))
+        self._stand_ins: dict[str, str] = {}
+        self._counts: dict[str, int] = {}
+        direct = self._learn(finds)
+        self._listed, self._index = list(self._names.values()), index_of(self._names)
+        if others := self._recurrences(text, direct):
+            self._note_words(direct, others)
+        heads = _heads(text, direct + self._to_hide(text, others))
         for name in {head.name for head in heads if pseudonyms}:
             for part in _parts(name.spelling, name.label):
                 self._owners.setdefault((part.key, part.label), []).append(name)
@@ -113,82 +113,79 @@ class Names:
         if not (places := self._recurrences(text)):
             return []
         places = [p for p in places if len(p.name.key) >= _TELLING or not p.name.key.isdigit()]
-        return list(map(self._edit, _heads(text, places)))
+        return list(map(self._edit, _heads(text, self._to_hide(text, places))))
 
     def hidden(self, text: str) -> str:
         return edited(text, self.edits(text))
 
     def _learn(self, finds: list[Find]) -> list[_Place]:
         """Notes the names and then their parts. A name has the label of its surest find."""
-        places, found = [], {}
-        for start, end, label, confidence in sorted(finds, key=lambda find: -find.confidence):
+        places, found, names = [], {}, self._names
+        for start, end, label, confidence in sorted(finds, key=_CONFIDENCE, reverse=True):
             spelling = self.text[start:end]
-            name = _Name(key_of(spelling) or spelling, spelling, label, confidence)
-            places.append(_Place(start, end, label, self._names.setdefault(name.key, name)))
-            found[spelling, label] = parts = _parts(spelling, label)
-            if confidence >= _LIKELY:
-                self._sure.update([name.key], (part.key for part in parts))
+            key, found[spelling, label] = key_of(spelling) or spelling, _parts(spelling, label)
+            if key not in names:
+                names[key] = _Name(key, spelling, label, confidence)
+            places.append(_Place(start, end, label, names[key]))
         for part in chain.from_iterable(found.values()):
-            known = self._names.setdefault(part.key, part)
+            known = names.setdefault(part.key, part)
             if not known.confidence and _is_person(part.label) and not _is_person(known.label):
-                self._names[part.key] = part
+                names[part.key] = part
         return places
 
-    def _recurrences(self, text: str) -> list[_Place]:
-        if not (places := [place for place in self._candidates(text) if _is_alike(text, place)]):
+    def _recurrences(self, text: str, direct: Sequence[_Place] = ()) -> list[_Place]:
+        """Other than the `direct` places, and than parts that stand in their whole name."""
+        if not (matches := search(self._index, text)):
             return []
-        if text is self.text:
-            self._note_words(places)
-        places = [place for place in places if not self._is_mere_word(text, place)]
-        if self._permitted and places:
-            allowed = self._permitted(text, [place[:3] for place in places])
-            return [place for place, is_allowed in zip(places, allowed, strict=True) if is_allowed]
+        places, reach, known = [], 0, {place[:2] for place in direct}
+        for start, end, number in matches:
+            name = self._listed[number]
+            if (start, end) not in known:
+                if (end <= reach and not name.confidence) or not _is_alike(text[start:end], name):
+                    continue
+                places.append(_Place(start, end, name.label, name))
+            if name.confidence and end > reach:
+                reach = end
         return places
 
-    def _note_words(self, places: list[_Place]) -> None:
-        """Tells from the document's own use which names and parts are words as well."""
-        plain = [place for place in places if _is_plain_word(self.text, place.start, place.end)]
+    def _note_words(self, direct: list[_Place], others: list[_Place]) -> None:
+        """Tells from the document's own use which doubtful names and parts are words as well."""
+        plain = [p.name for p in others if _is_plain_word(self.text, p.start, p.end)]
         # "Bank" of "Acme Bank" names nothing alone, if the document also speaks of a bank.
-        self._ordinary = {
-            p.name.key for p in plain if not p.name.confidence and not _is_person(p.label)
-        }
+        self._ordinary = {n.key for n in plain if not n.confidence and not _is_person(n.label)}
+        if len(plain) < _OFTEN:
+            return
         # Else one "De Smet", or one doubt about a "The", would take every article with it.
-        uses = Counter(place.name.key for place in places) if len(plain) >= _OFTEN else Counter()
-        for key, count in Counter(place.name.key for place in plain if uses).items():
-            spelling = self._names[key].spelling
-            doubts = (key not in self._sure) + (len(key) <= _TELLING and not spelling.islower())
-            if (
-                count >= (inf, _VERY_OFTEN, _OFTEN)[doubts]
-                and 2 * count > uses[key]
-                and spelling.isalpha()
-            ):
-                self._common.add(key)
+        uses, sure = Counter(place.name.key for place in direct + others), self._sure_keys()
+        self._common = {
+            name.key
+            for name, count in Counter(plain).items()
+            if count >= (_OFTEN if name.confidence and len(name.key) <= _SHORT else _VERY_OFTEN)
+            and 2 * count > uses[name.key]
+            and name.spelling.isalpha()
+            and name.key not in sure
+        }
 
-    def _is_mere_word(self, text: str, place: _Place) -> bool:
-        if place.name.key not in self._common:
-            return place.name.key in self._ordinary
-        if place.name.key in self._ordinary or text[place.start : place.end].islower():
-            return True
-        opens = text[max(place.start - _TELLING, 0) : place.start].rstrip(' "')[-1:] in ".!?\n"
-        return opens and place.name.confidence < _LIKELY
+    def _sure_keys(self) -> set[str]:
+        """Those of credible names, and of their parts but for particles, as in "De Smet"."""
+        keys: set[str] = set()
+        for name in self._listed:
+            if name.confidence >= _CREDIBLE:
+                parts = [part.key for part in _parts(name.spelling, name.label)]
+                keys.update([name.key], parts[-1:], (key for key in parts if len(key) > _PARTICLE))
+        return keys
 
-    def _candidates(self, text: str) -> Iterator[_Place]:
-        """Runs of words that spell a name, whatever parts them."""
-        names, prefixes = self._names, self._prefixes
-        begun: list[tuple[int, str]] = []
-        for start, end in words(text):
-            word = folded(text[start:end])
-            if not begun and word[:_TELLING] not in prefixes:
-                continue
-            runs = [(first, letters + word) for first, letters in (*begun, (start, ""))]
-            begun = [r for r in runs if r[1][:_PREFIX] in prefixes and len(r[1]) < self._longest]
-            has_s = len(word) > 1 and text[end - 1] in "sS"  # As in "Annas Buch" and "the Smiths".
-            for first, letters in runs:
-                may_take_s = has_s and len(letters) > _TELLING and text[first].isupper()
-                if name := names.get(letters):
-                    yield _Place(first, end, name.label, name)
-                elif may_take_s and (name := names.get(letters[:-1])):
-                    yield _Place(first, end - 1, name.label, name)
+    def _to_hide(self, text: str, places: list[_Place]) -> list[_Place]:
+        """A common word is spared only in lower case."""
+        places = [
+            place
+            for place in places
+            if place.name.key not in self._ordinary
+            and not (place.name.key in self._common and text[place.start : place.end].islower())
+        ]
+        if self._permitted and places:
+            return list(compress(places, self._permitted(text, [place[:3] for place in places])))
+        return places
 
     def _edit(self, place: _Place) -> Edit:
         if not self._pseudonyms:
@@ -196,10 +193,10 @@ class Names:
         name = place.name
         if len(owners := self._owners.get((name.key, name.label), [])) == 1:
             name = owners[0]  # A surname alone is that person, if only one has it.
-        if name.key not in self._numbers:
-            self._counts[name.label] += 1
-            self._numbers[name.key] = self._counts[name.label]
-        return Edit(place.start, place.end, f"{name.label}_{self._numbers[name.key]}")
+        if name.key not in self._stand_ins:
+            self._counts[name.label] = number = self._counts.get(name.label, 0) + 1
+            self._stand_ins[name.key] = f"{name.label}_{number}"
+        return Edit(place.start, place.end, self._stand_ins[name.key])
 
 
 def _trimmed(text: str, find: Find) -> Find | None:
@@ -207,7 +204,7 @@ def _trimmed(text: str, find: Find) -> Find | None:
     start, end, label, confidence = find
     if confidence >= _LIKELY or (text[start].isalnum() and text[end - 1].isalnum()):
         return find
-    inside = list(words(text[start:end]))
+    inside = words(text[start:end])
     return Find(start + inside[0][0], start + inside[-1][1], label, confidence) if inside else None
 
 
@@ -238,33 +235,32 @@ def _parts(spelling: str, label: str) -> tuple[_Name, ...]:
     return tuple(parts.values())
 
 
-def _is_alike(text: str, place: _Place) -> bool:
+def _is_alike(found: str, name: _Name) -> bool:
     """Short names turn up by chance."""
-    key, spelling = place.name[:2]
-    found = text[place.start : place.end]
-    if len(key) >= _SPACED_ANYHOW and not found.islower():
+    key, spelling = name[:2]
+    if found == spelling or (len(key) >= _SPACED_ANYHOW and not found.islower()):
         return True
     if len(key) == 1:
         return found in spelling
     spaces = len(_WRAPPED.sub("", found).split()) - 1
-    return not spaces or spaces < len(list(words(spelling)))
+    return not spaces or spaces < len(words(spelling))
 
 
-def _heads(text: str, places: list[_Place]) -> Iterator[_Place]:
+def _heads(text: str, places: list[_Place]) -> list[_Place]:
     """Places that do not overlap, and cover every letter and digit that any of `places` does."""
-    group: list[_Place] = []
+    groups: list[list[_Place]] = []
     reach = 0
-    for place in sorted(places, key=lambda place: place.start):
-        if group and place.start >= reach:
-            yield from _shared(text, group, reach) if len(group) > 1 else group
-            group = []
-        group.append(place)
-        reach = max(reach, place.end)
-    if group:
-        yield from _shared(text, group, reach) if len(group) > 1 else group
+    for place in sorted(places, key=_START):
+        if place.start >= reach:
+            groups.append([place])
+        else:
+            groups[-1].append(place)
+        if place.end > reach:
+            reach = place.end
+    return [head for group in groups for head in (_shared(text, group) if group[1:] else group)]
 
 
-def _shared(text: str, group: list[_Place], reach: int) -> Iterator[_Place]:
+def _shared(text: str, group: list[_Place]) -> Iterator[_Place]:
     """The long and sure among overlapping places give their names to the whole stretch."""
 
     def weight(place: _Place) -> tuple[float, int]:
@@ -273,7 +269,7 @@ def _shared(text: str, group: list[_Place], reach: int) -> Iterator[_Place]:
     heads: list[_Place] = []
     whole_names = [place for place in group if place.name.confidence]
     for place in sorted(whole_names or group, key=weight, reverse=True):
-        at = bisect(heads, place.start, key=lambda head: head.start)
+        at = bisect(heads, place.start, key=_START)
         if all(
             h.end <= place.start or place.end <= h.start for h in heads[max(at - 1, 0) : at + 1]
         ):
@@ -283,4 +279,4 @@ def _shared(text: str, group: list[_Place], reach: int) -> Iterator[_Place]:
         between = [end for _, end in words(text[head.end : following.start])]
         yield head._replace(start=start, end=head.end + max(between, default=0))
         start = following.start
-    yield heads[-1]._replace(start=start, end=reach)
+    yield heads[-1]._replace(start=start, end=max(place.end for place in group))

@@ -11,7 +11,7 @@ import numpy as np
 
 from sie.kernels import codes
 from sie.kernels.characters import code_points, undescribed
-from sie.kernels.hashing import mix
+from sie.kernels.hashing import mix, polynomial
 from sie.kernels.jit import Array, inline, kernel
 from sie.text.normalising import plain
 
@@ -33,7 +33,6 @@ _UNSPACED = (
     *(range(0xE00, 0xF00), range(0x1000, 0x1200), range(0x1780, 0x1800), range(0x2E80, 0xA4D0)),
     *(range(0xAC00, 0xFB00), range(0xFF66, 0xFFDD), range(0x20000, 0x40000)),
 )
-_BASE = 0x9E3779B97F4A7C15
 _PARAGRAPH = np.uint64(1)
 _SMALL_T, _CAPITAL_T = codes.codes("tT")
 
@@ -80,8 +79,7 @@ def _describe(code: int) -> None:
         kind = _BLANK if character.isspace() else _SIGN
     if "JUNGSEONG" in (name := unicodedata.name(character, "")) or "JONGSEONG" in name:
         kind = _MARK  # the rest of a decomposed Korean syllable
-    value = sum(ord(part) * _BASE**place for place, part in enumerate(reversed(spelling)))
-    _ALPHABET.value[code], _ALPHABET.power[code] = value % 2**64, pow(_BASE, len(spelling), 2**64)
+    _ALPHABET.value[code], _ALPHABET.power[code] = polynomial(spelling)
     _ALPHABET.kind[code] = kind  # last, for other threads' sake
 
 

@@ -11,10 +11,10 @@ from sie.data.tokens import Tokens
 from sie.features.attributes import SPELLING, TRIGRAMS, spelling
 from sie.kernels.arrays import offsets_of
 from sie.kernels.characters import LOWER_CASE
+from sie.kernels.hashing import BASE
 from sie.kernels.jit import Array
 
-_BASE = 0x9E3779B97F4A7C15
-_MULTIPLIER, _HALF = np.uint64(_BASE), np.uint64(32)
+_HALF = np.uint64(32)
 _BEFORE, _AFTER = np.uint64(1), np.uint64(2)
 """What lies beyond a sentence's edges."""
 _SHARES = (0.1, 0.5, 0.9)
@@ -54,7 +54,8 @@ class Phrases:
         self._of["casing"] = joined(self._of["initial"], usual)
         self._of["count"] = joined(self._of["initial"], _size(any_case))
         self._powers, self._inverses = (
-            np.full(len(ids), base, np.uint64).cumprod() for base in (_BASE, pow(_BASE, -1, 2**64))
+            np.full(len(ids), base, np.uint64).cumprod()
+            for base in (BASE, pow(int(BASE), -1, 2**64))
         )
         self._sums = {
             name: np.append(np.uint64(0), (self._of[name] * self._powers).cumsum())
@@ -128,8 +129,8 @@ class Phrases:
 
 def joined(first: Array, second: Array | int) -> Array:
     """A key for each pair."""
-    keys = (first.astype(np.uint64) + _AFTER) * _MULTIPLIER
-    keys = ((keys ^ keys >> _HALF) + np.asarray(second).astype(np.uint64)) * _MULTIPLIER
+    keys = (first.astype(np.uint64) + _AFTER) * BASE
+    keys = ((keys ^ keys >> _HALF) + np.asarray(second).astype(np.uint64)) * BASE
     return keys ^ keys >> _HALF
 
 

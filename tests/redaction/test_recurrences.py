@@ -61,15 +61,32 @@ def test_only_what_may_be_the_name_is_hidden(text, find, expected):
     assert hidden(text, find) == expected
 
 
-def test_a_common_word_is_not_hidden_throughout_for_its_part_in_a_name():
-    prose = "De kat ziet de hond en de muis. " * 6
+def test_a_common_word_is_spared_only_in_lower_case():
+    prose = "Ziet de kat de hond? " * 6
     assert hidden(f"{prose}Jo De Smet, smet", "Jo De Smet") == f"{prose}PER, PER"
-    assert hidden("in, in, in. In Oslo. In", ("In", "X", 0.1)) == "in, in, in. In Oslo. X"
-    assert hidden("I will go. " * 20 + "Will left. Ask Will", "Will").endswith(
-        "will go. PER left. Ask PER"
-    )
-    assert hidden("ann " * 20, "ann") == "PER " * 20
-    assert "smith" not in hidden("ask smith now " * 20 + "Jo Smith", "Jo Smith")
+    assert hidden("in, in, in, in. In Oslo. In", ("In", "X", 0.1)) == "in, in, in, in. X Oslo. X"
+    talk = "we mark it. " * 20
+    assert hidden(f"{talk}Mark left. MARK", ("MARK", "PER", 0.1)) == f"{talk}PER left. PER"
+
+
+@pytest.mark.parametrize("confidence", [0.2, 0.4, 1])
+@pytest.mark.parametrize(
+    ("name", "later"),
+    [("Zyxo", "zyxo"), ("ann", "ann"), ("Jo Lee", "lee"), ("Anna Berg", "anna")],
+)
+def test_a_name_that_tagging_would_give_is_never_a_common_word(name, later, confidence):
+    result = hidden(f"ask {later} now " * 20 + name, (name, "PER", confidence))
+    assert result == "ask PER now " * 20 + "PER"
+
+
+def test_a_whole_name_in_lower_case_makes_no_ordinary_words_of_its_parts():
+    text = "Kestrel rang. kestrel mills pays. Kestrel Mills"
+    assert hidden(text, ("Kestrel Mills", "ORG", 0.9)) == "ORG rang. ORG pays. ORG"
+
+
+def test_a_long_name_and_one_without_letters_are_hidden():
+    name = " ".join(["Abcdefg"] * 30)
+    assert hidden(f"{name.upper()}; !\n? and {name}", ("!\n?", "X", 1), name) == "PER; X and PER"
 
 
 def test_overlapping_and_nested_finds_are_all_covered():
