@@ -276,3 +276,32 @@ def test_a_folder_may_mix_tables_and_text(target, tag):
         (str(r["id"]), r.get("x") or None, str(r.get("y") or "")) for r in records(f"out.{target}")
     ]
     assert found == [("a.txt", None, ""), ("b.csv:1", "1", ""), ("5", None, "2")]
+
+
+@pytest.mark.parametrize("rows", ["documents", "entities"])
+@pytest.mark.parametrize("output", ["out.csv", "out.jsonl", "out.parquet"])
+@pytest.mark.parametrize("given", ["in.csv", "in.jsonl", "in.parquet"])
+@pytest.mark.parametrize("fields", [{}, {"id": "007"}])
+def test_a_table_needs_no_other_fields(fields, given, output, rows, tag, known):
+    save(given, [fields | {"text": known[0]}] * 2)
+    tag(given, "--rows", rows, "-o", output)
+    texts = [known[0]] if rows == "documents" else [entity[-1] for entity in known[1]]
+    assert [row["text"] for row in records(output)] == texts * 2
+
+
+@pytest.mark.parametrize("output", ["out.jsonl", "out.parquet"])
+def test_a_null_id_does_not_become_another_row_s(output, tag):
+    save("in.jsonl", [{"id": None, "text": "a"}, {"id": 1, "text": "b"}])
+    tag("in.jsonl", "-o", output)
+    assert [row["id"] for row in records(output)] == [None, 1]
+
+
+def test_entities_do_not_take_the_index_of_as_many_documents(tag, known):
+    import pandas as pd
+
+    texts = [known[0]] + [""] * (len(known[1]) - 1)
+    pd.DataFrame({"text": texts, "n": 1}, range(10, 10 + len(texts))).to_parquet("in.parquet")
+    tag("in.parquet", "-o", "documents.parquet")
+    tag("in.parquet", "--rows", "entities", "-o", "entities.parquet")
+    assert pd.read_parquet("documents.parquet").index[0] == 10
+    assert pd.read_parquet("entities.parquet").index[0] == 0

@@ -37,7 +37,7 @@ class ArrowRows(Rows):
 
     @cached_property
     def fields(self) -> list[Record]:  # type: ignore[override]
-        return self.others.to_pylist()
+        return self.others.to_pylist() if self.names else [{} for _ in range(len(self.table))]
 
     @property
     def names(self) -> list[str]:
@@ -80,9 +80,12 @@ def batch_of(source: Source, table: Any, first: int) -> Corpus:
     new = documents.annotations_apart(names, lambda name: table.column(name).to_pylist())
     may_vary = not documents.ANNOTATION_KEYS.isdisjoint(map(headings.plain, names))
     own = dict.fromkeys([text, own_id] if own_id and documents.is_own_id(own_id) else [text])
-    kept = renamed(table, new | own).add_column(0, "text", table.column(text))
+    others = renamed(table, new | own)
+    columns = [id_column, table.column(text), *others.columns]
+    fields = [pa.field("id", id_column.type), pa.field("text", columns[1].type), *others.schema]
+    kept = pa.Table.from_arrays(columns, schema=pa.schema(fields, others.schema.metadata))
     corpus = Corpus.from_texts([text or "" for text in texts], ids)
-    corpus.rows = ArrowRows(kept.add_column(0, "id", id_column), source.alone and not may_vary)
+    corpus.rows = ArrowRows(kept, source.alone and not may_vary)
     return corpus
 
 
@@ -102,8 +105,13 @@ def renamed(table: Any, new: Mapping[str, str | None]) -> Any:
 
 
 def taken(table: Any, numbers: Array) -> Any:
+    """An index that pandas noted only as a range goes, as it would fall on other rows."""
+    schema = table.schema
+    if notes := json.loads((schema.metadata or {}).get(b"pandas", "{}")):
+        stored = [name for name in notes.get("index_columns", []) if type(name) is str]
+        schema = schema.with_metadata({"pandas": json.dumps(notes | {"index_columns": stored})})
     columns = [picked(column, numbers) for column in table.columns]
-    return pa.Table.from_arrays(columns, schema=table.schema)
+    return pa.Table.from_arrays(columns, schema=schema)
 
 
 def picked(column: Any, numbers: Array) -> Any:

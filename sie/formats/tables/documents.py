@@ -147,15 +147,17 @@ def json_rows(records: Records, names: Collection[str], missing: list[bool]) -> 
     if source.id_column and key is None and not source.has_id:
         raise no_column(source, "id", names)
     source.has_id = True
+    # A number for a null id could be another row's id.
+    has_none = [key not in record and not source.id_column for record in items]
     if is_own_id(key):
         ids = [record.pop(key, None) for record in items]  # type: ignore[arg-type]
     else:
         ids = [record.get(key) for record in items]  # type: ignore[arg-type]
-    if None in ids:
+    if any(has_none):
         others = source.document_ids(records.numbers)
-        if "meta" in names and not source.id_column:
+        if "meta" in names:
             others = [name for _, name, _ in records]
-        ids = [other if own is None else own for own, other in zip(ids, others, strict=True)]
+        ids = [new if lacks else own for own, new, lacks in zip(ids, others, has_none, strict=True)]
     return Rows(ids, without_annotations(items, names), missing)
 
 
