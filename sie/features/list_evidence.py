@@ -1,7 +1,8 @@
 """Keeps the gazetteers whose worth the training data shows.
 
 A list that shares no names with the data still matches there, but only by accident: an ordinary
-word, or part of another name. An engine would learn that what is listed is no entity.
+word, or part of another name. An engine would learn that what is listed is no entity. One or two
+shared names are chance as well.
 """
 
 import logging
@@ -19,6 +20,8 @@ from sie.support.checks import suggestion
 
 log = logging.getLogger(__name__)
 
+FEWEST_NAMES = 3
+"""Different names that a list shares with the data. With fewer, development F1 falls."""
 FEWEST_PARTS = 10
 """A list of parts of names, such as first names, needs so many different ones inside entities."""
 
@@ -43,14 +46,19 @@ def with_useful_lists(settings: Settings, data: Examples) -> Settings:
             kept[label] = names
         else:
             log.warning(
-                f"The gazetteer {label} shares no names with the training data, so its worth "
-                "cannot be learnt, and it is left out. To have its names found, give it as rules."
+                f"The gazetteer {label} shares no names with the training data, or too few to "
+                "learn its worth, so it is left out. To have its names found, give it as rules."
             )
     return replace(settings, gazetteers=kept)
 
 
 def _is_evidence(names: Gazetteer, tokens: Tokens, entities: TokenSpans) -> bool:
-    if len(names.look_up(tokens, entities.start, entities.end)[0]):
+    rows = names.look_up(tokens, entities.start, entities.end)[0]
+    shared, known = (
+        len(Gazetteer.of_spans(tokens, s).entries) for s in (entities.take(rows), entities)
+    )
+    # Where the list or the data has only a few names, half of them are no accident.
+    if shared >= FEWEST_NAMES or 2 * shared >= min(len(names.entries), known) > 0:
         return True
     found = names.match(tokens)
     words, inside = (

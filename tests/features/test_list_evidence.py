@@ -27,3 +27,11 @@ def test_whole_names_and_parts_of_names_are_kept_and_an_unknown_label_is_named(c
     assert with_useful_lists(Settings(gazetteers=lists), data).gazetteers == lists
     assert "no label 'persons'" in caplog.text
     assert "Did you mean 'PERSON'?" in caplog.text
+
+
+@pytest.mark.parametrize(("shared", "is_kept"), [(1, False), (2, False), (3, True)])
+def test_a_name_or_two_in_common_is_chance(corpus, shared, is_kept):
+    people = sorted({corpus.text[a:b] for a, b, label in corpus.spans if label == "PERSON"})
+    lists = {"PERSON": people[:shared] + [f"Zyxo {number}" for number in range(20)]}
+    data = Examples(corpus.tokenised, corpus.token_spans())
+    assert bool(with_useful_lists(Settings(gazetteers=lists), data).gazetteers) is is_kept
