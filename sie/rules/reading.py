@@ -70,7 +70,13 @@ def files_of(source: Source, entries: Mapping[str, Entry] | None = None) -> list
 
 def _parsed(path: PathLike) -> Item:
     """YAML's nodes hold text as it was typed, so NO and 007 stay names, and repeated keys show."""
-    import yaml
+    try:
+        import yaml
+    except ImportError:  # as in the lean install
+        raise SieError(
+            f"{path}: Reading a rules file needs the package pyyaml. Install it, or store the "
+            "rules in the model with `sie train --rules`."
+        ) from None
 
     text = read_utf8(path, "Save it as UTF-8.")
     try:

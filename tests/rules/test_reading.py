@@ -1,4 +1,5 @@
 import re
+import sys
 
 import pytest
 
@@ -63,3 +64,10 @@ def test_a_spreadsheets_column_of_names_is_read_and_a_wider_table_refused(found,
     (tmp_path / "names.csv").write_text('name,city\n"Acme, Inc.",Leeds\n')
     with pytest.raises(SieError, match="has several columns"):
         Rules.of(rules)
+
+
+def test_without_pyyaml_the_message_names_the_package(tmp_path, monkeypatch):
+    (path := tmp_path / "rules.yaml").write_text("A: {names: [Zyxo]}")
+    monkeypatch.setitem(sys.modules, "yaml", None)
+    with pytest.raises(SieError, match="needs the package pyyaml"):
+        Rules.of(path)
