@@ -39,7 +39,7 @@ def most_uncertain(
     """The `count` documents most worth annotating next, with the model's predictions.
 
     It passes over those that have annotations, those that the model learnt from, and all in
-    `skip`. The id of a plain text is its position, from 0.
+    `skip`. The id of a plain text is its position, from 0, or its label in a Series.
     """
     if not isinstance(model, Model):
         raise inputs.wrong("model", model, "Give a model, from sie.train or sie.load.")
@@ -154,6 +154,9 @@ def _given(documents: Any, name: str) -> tuple[list[Source], Iterable[Corpus]]:
     if isinstance(documents, Corpus | str | os.PathLike):
         documents = [Path(documents) if isinstance(documents, str) else documents]
     inputs.check_rows(documents, name, "Give a path, a Corpus, or a list of texts.")
+    if inputs.has_index(documents):
+        labels = (key if type(key) is int else str(key) for key in documents.index)
+        return [], _batches(zip(labels, inputs.filled(documents), strict=True), name)
     rest = iter(documents)
     head = list(islice(rest, 1))
     if head and isinstance(head[0], os.PathLike):
@@ -164,9 +167,9 @@ def _given(documents: Any, name: str) -> tuple[list[Source], Iterable[Corpus]]:
     return [], _batches(enumerate(chain(head, rest)), name)
 
 
-def _batches(texts: Iterator[tuple[int, Any]], name: str) -> Iterator[Corpus]:
-    while batch := dict(islice(texts, _TEXTS_AT_ONCE)):
-        for number, text in batch.items():
+def _batches(texts: Iterator[tuple[Any, Any]], name: str) -> Iterator[Corpus]:
+    while batch := list(islice(texts, _TEXTS_AT_ONCE)):
+        for key, text in batch:
             if not isinstance(text, str):
-                raise inputs.wrong_text(f"{name}[{number}]", text)
-        yield Corpus.from_texts(list(batch.values()), list(batch))
+                raise inputs.wrong_text(f"{name}[{key}]", text)
+        yield Corpus.from_texts([text for _, text in batch], [key for key, _ in batch])

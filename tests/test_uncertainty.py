@@ -72,6 +72,11 @@ def test_plain_texts_are_known_by_position_and_get_the_usual_predictions():
         most_uncertain(MODEL, ["a", None], 1)
 
 
+def test_a_series_is_known_by_its_index_and_may_lack_texts():
+    texts = pytest.importorskip("pandas").Series([None, "a 99", "a 60"], [7, 7, 5])
+    assert most_uncertain(MODEL, texts, 1).ids == [5]
+
+
 def test_what_a_model_learnt_from_is_passed_over_unless_nobody_had_annotated_it():
     records = [{"text": "Ada left.", "entities": [(0, 3, "PER")]}, {"text": "Bo left."}]
     model = sie.train(records, engine="baseline")
