@@ -6,7 +6,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_USUAL = gc.get_threshold()[0]
+_USUAL = 20_000
+"""New objects between collections. At Python's 700, a batch of rows is looked at many times."""
 _RARELY = 2_000_000
 
 

@@ -1,6 +1,6 @@
 """Hides what a model finds in text, and wherever it recurs in the same document."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from sie.data import inputs
@@ -33,7 +33,7 @@ def redact(
     redactor = Redactor(model, pseudonyms, min_confidence, effort=effort)
     if hasattr(type(texts), "iloc"):
         return _table(redactor, texts, text_column)
-    if isinstance(texts, bytes) or not isinstance(texts, Iterable):
+    if isinstance(texts, bytes | Mapping) or not isinstance(texts, Iterable):
         raise SieError("Give a string, a list of them or a table. For files, use sie.redact_files.")
     found = _names(redactor, [texts] if isinstance(texts, str) else texts)
     hidden = [names.hidden(names.text) for names in found]

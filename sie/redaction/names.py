@@ -95,13 +95,14 @@ class Names:
         self._counts: dict[str, int] = {}
         direct = self._learn(finds)
         self._listed, self._index = list(self._names.values()), index_of(self._names)
+        self._has_number = any(map(str.isdigit, self._names))
         if others := self._recurrences(text, direct):
             self._note_words(direct, others)
         heads = _heads(text, direct + self._to_hide(text, others))
         for name in {head.name for head in heads if pseudonyms}:
             for part in _parts(name.spelling, name.label):
                 self._owners.setdefault((part.key, part.label), []).append(name)
-        self._own = list(map(self._edit, heads))
+        self._own = [self._edit(text, head) for head in heads]
 
     def __bool__(self) -> bool:
         return bool(self._names)
@@ -110,10 +111,10 @@ class Names:
         """What to replace in the document's text, or in another of its strings."""
         if not self._names or text == self.text:
             return self._own
-        if not (places := self._recurrences(text)):
+        if (text.isdigit() and not self._has_number) or not (places := self._recurrences(text)):
             return []
         places = [p for p in places if len(p.name.key) >= _TELLING or not p.name.key.isdigit()]
-        return list(map(self._edit, _heads(text, self._to_hide(text, places))))
+        return [self._edit(text, head) for head in _heads(text, self._to_hide(text, places))]
 
     def hidden(self, text: str) -> str:
         return edited(text, self.edits(text))
@@ -187,7 +188,7 @@ class Names:
             return list(compress(places, self._permitted(text, [place[:3] for place in places])))
         return places
 
-    def _edit(self, place: _Place) -> Edit:
+    def _edit(self, text: str, place: _Place) -> Edit:
         if not self._pseudonyms:
             return Edit(place.start, place.end, place.label)
         name = place.name
@@ -196,7 +197,8 @@ class Names:
         if name.key not in self._stand_ins:
             self._counts[name.label] = number = self._counts.get(name.label, 0) + 1
             self._stand_ins[name.key] = f"{name.label}_{number}"
-        return Edit(place.start, place.end, self._stand_ins[name.key])
+        gap = "_" * text[place.end : place.end + 1].isdigit()  # lest Ann2 pass for PER_12
+        return Edit(place.start, place.end, self._stand_ins[name.key] + gap)
 
 
 def _trimmed(text: str, find: Find) -> Find | None:

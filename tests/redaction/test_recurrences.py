@@ -103,6 +103,10 @@ def test_each_name_has_one_stand_in_and_a_surname_that_of_its_only_bearer():
     )
 
 
+def test_a_stand_in_does_not_run_into_a_number():
+    assert hidden("ann2 is Ann", "Ann", pseudonyms=True) == "PER_1_2 is PER_1"
+
+
 def test_two_people_stay_two_under_an_unlikely_span_over_both():
     found = "Ann", "Bob", ("Ann, Bob", "PER", 0.02)
     assert hidden("Ann, Bob", *found, pseudonyms=True) == "PER_1, PER_2"

@@ -75,7 +75,7 @@ def test_it_hides_all_that_tagging_finds_and_more(kind, joint, demo, request):
     assert result != sie.redact(joint, text, min_confidence=0.999)
 
 
-@pytest.mark.parametrize("texts", [b"Ada Moss", [TEXT, b"Ada Moss"], [[TEXT]]])
+@pytest.mark.parametrize("texts", [b"Ada Moss", [TEXT, b"Ada Moss"], [[TEXT]], {"a": TEXT}])
 def test_an_error_quotes_no_text(texts, model):
     with pytest.raises(sie.SieError) as error:
         sie.redact(model, texts)
