@@ -1,7 +1,7 @@
 """Reads one corpus's runs from the workflow's results.
 
-A run's time is the sum of the wall times in Snakemake's benchmark records, start-up included and
-downloads not. A stage that systems share, or that was cached, counts in full for each.
+A run's time is the sum of the wall times in Snakemake's benchmark records, without downloads and
+the imports that forked jobs share. A stage that systems share, or that was cached, counts in full.
 """
 
 import json
