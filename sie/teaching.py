@@ -15,7 +15,8 @@ from sie.data.corpus import Corpus
 from sie.data.examples import Examples
 from sie.data.spans import Spans, TokenSpans
 from sie.data.tokens import Tokens
-from sie.engines.joint.nesting import Nested, taken_as_right
+from sie.engines.joint.nesting import Nested
+from sie.engines.joint.nesting_learner import taken_as_right
 from sie.errors import SieError
 from sie.kernels.arrays import row_of
 from sie.kernels.jit import Array

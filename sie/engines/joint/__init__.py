@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from sie.data.examples import Examples
-from sie.engines.joint import filling, nesting
+from sie.engines.joint import filling, nesting, nesting_learner
 from sie.engines.joint.caseless import training as caseless
 from sie.engines.joint.grouped import engine as grouped
 from sie.engines.joint.grouped.training import fit
@@ -20,7 +20,7 @@ def train(data: Examples, settings: Settings, dev: Examples | None = None) -> "E
     if not settings.encoder:
         data = with_endings_cut(data)  # An encoder's vectors may have been made beforehand.
         flat = fit(data, settings, caseless.train)
-        return nesting.Nested(flat, nesting.fit(data, settings)) if data.inner else flat
+        return nesting.Nested(flat, nesting_learner.fit(data, settings)) if data.inner else flat
     from sie.engines.joint.contextual.training import train
 
     return train(data, settings)

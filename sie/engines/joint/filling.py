@@ -12,7 +12,7 @@ import numpy as np
 from sie.data import levels, unknown
 from sie.data.examples import Examples
 from sie.data.spans import TokenSpans, partners
-from sie.engines.joint import nesting
+from sie.engines.joint import nesting_learner
 from sie.engines.joint.engine import decide
 from sie.engines.joint.grouped.engine import Tagger
 from sie.engines.joint.grouped.training import fit
@@ -70,8 +70,8 @@ def _filled_inside(
 ) -> Examples:
     """`current`, with the spans that its own may hold where their labels are unknown."""
     given = current.inner or current.spans.take(slice(0))
-    outer = nesting.taken_as_right(current.spans)
-    found = nesting.fit(data, settings).within(data.tokens, outer, FLOOR)
+    outer = nesting_learner.taken_as_right(current.spans)
+    found = nesting_learner.fit(data, settings).within(data.tokens, outer, FLOOR)
     is_open = partners(found, given, same_label=False) < 0
     for label in np.unique(found.label):
         is_open &= (found.label != label) | (
@@ -128,7 +128,7 @@ def _guessed(data: Examples, stretches: list[TokenSpans], task: _Task, model: Ta
     start, end = place[start], place[end - 1] + 1
     taken, is_open = unknown.covered(data.spans, len(tokens)), np.empty(chances.shape, bool)
     is_free = offsets_of(taken)[start] == offsets_of(taken)[end]
-    may_wrap = _may_wrap(data, start, end) & (chances >= nesting.SURE)
+    may_wrap = _may_wrap(data, start, end) & (chances >= nesting_learner.SURE)
     for label, own in enumerate(stretches):
         closed = offsets_of(~unknown.covered(own, len(tokens)))
         is_open[:, label] = (closed[start] == closed[end]) & (is_free | may_wrap[:, label])

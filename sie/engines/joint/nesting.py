@@ -11,29 +11,24 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from sie.data import levels, unknown
-from sie.data.examples import Examples
+from sie.data import levels
 from sie.data.spans import TokenSpans
 from sie.data.tokens import Tokens
 from sie.data.vocabulary import Column
-from sie.engines.joint.grouped import engine, training
+from sie.engines.joint.grouped import engine
 from sie.engines.joint.grouped.engine import Tagger
 from sie.engines.joint.lattice import Proposals
 from sie.kernels.arrays import offsets_of, ranges, row_of
 from sie.kernels.jit import Array
-from sie.settings import Settings
 from sie.support import store
 
 if TYPE_CHECKING:
     from sie.engines import Engine
 
-SURE = 0.5
-"""The least confidence of a soft span whose inside is learnt from."""
 CONTEXT = 2
 """Words that are read on each side of an entity, where a span may have several labels."""
 # A mark is a letter for the label and an ending for the side, so that features see both and each.
 _FIRST_LETTER, _OPENS, _CLOSES = ord("一"), "<<<", ">>>"
-_CASE_TURNS = 8  # One training sentence in so many is in lower case, and one in capitals.
 _AROUND = "|||{}|||"
 """A word of context is disguised, or a name there would be learnt as no entity."""
 
@@ -60,9 +55,9 @@ class Insides(NamedTuple):
         words = Column.concatenate(
             [
                 tokens.words.take(ranges(spans.start, spans.end)),
-                _spelt([mark + _OPENS for mark in marks], spans.label),
-                _spelt([mark + _CLOSES for mark in marks], spans.label),
-                _spelt(list(map(_AROUND.format, around.vocabulary.strings)), around.ids),
+                spelt([mark + _OPENS for mark in marks], spans.label),
+                spelt([mark + _CLOSES for mark in marks], spans.label),
+                spelt(list(map(_AROUND.format, around.vocabulary.strings)), around.ids),
             ]
         )
         opening, closing = spans.start + shift - 1, spans.end + shift
@@ -85,7 +80,7 @@ def surroundings(tokens: Tokens, spans: TokenSpans, context: int) -> tuple[Array
     return np.maximum(spans.start - context, first), np.minimum(spans.end + context, last)
 
 
-def _spelt(strings: list[str], ids: Array) -> Column:
+def spelt(strings: list[str], ids: Array) -> Column:
     column = Column.from_strings(strings)
     return Column(column.ids[ids], column.vocabulary)
 
@@ -155,9 +150,9 @@ class Inner:
         allowed = np.where(is_whole[:, None], self.habits.shares[label], True)
         likely = likely._replace(start=start, end=end, chances=likely.chances * allowed)
         found = self.tagger.decided(likely.take((start >= first) & (end <= last)), floor)
-        found = found.take(_chances(found) > 0)
-        limit = _chances(parents)[levels.parents(parents, found)]
-        return replace(found, confidence=np.minimum(_chances(found), limit))
+        found = found.take(chances_of(found) > 0)
+        limit = chances_of(parents)[levels.parents(parents, found)]
+        return replace(found, confidence=np.minimum(chances_of(found), limit))
 
     def state(self) -> store.State:
         return {"tagger": self.tagger.state(), **self.habits._asdict(), "depth": self.depth}
@@ -210,74 +205,5 @@ class Nested:
         return nested
 
 
-class Lesson(NamedTuple):
-    """What the inner tagger learns from: each span at any depth, with the outermost in it.
-
-    `source` is as in `Insides`.
-    """
-
-    examples: Examples
-    source: Array
-    habits: Habits
-    depth: int
-
-    @classmethod
-    def of(cls, data: Examples) -> "Lesson":
-        tiers = list(levels.levels(levels.together(data.spans, data.inner)))
-        habits, is_open = Habits.of(tiers), _open_inside(data, levels.together(*tiers[1:]))
-        parts, moved = [], []
-        for parents, children in pairwise([*tiers, data.spans.take(slice(0))]):
-            # An entity that nobody has looked into is no example of one that holds nothing.
-            is_known = (is_open[parents.start] == is_open[parents.end]) & (
-                _chances(parents) >= SURE
-            )
-            is_known[levels.parents(parents, children)] = True
-            parents = parents.take(habits.may_hold(parents) & is_known)
-            parts.append(insides := Insides.of(data.tokens, parents, habits.context))
-            shift = insides.shift[levels.parents(parents, children)]
-            moved.append(TokenSpans.at(children.start + shift, children.end + shift, children))
-        tokens = Tokens.concatenate([part.tokens for part in parts])
-        source = np.concatenate([part.source for part in parts])
-        spans = TokenSpans.concatenate(moved, offsets_of([len(part.tokens) for part in parts]))
-        examples = Examples(_in_several_cases(tokens), spans.relabelled(data.spans.labels))
-        if data.weights is not None:
-            sentence = row_of(data.tokens.sentences, source[tokens.sentences[:-1]])
-            examples = examples._replace(weights=data.weights[sentence])
-        return cls(examples, source, habits, len(tiers) - 1)
-
-    def learnt(self, settings: Settings) -> Inner:
-        # So little text needs no filter, and word vectors would be stored twice.
-        plain = replace(settings, filter="none", epsilon=None, vectors=None)
-        return Inner(training.fit(self.examples, plain), self.habits, self.depth)
-
-
-def fit(data: Examples, settings: Settings) -> Inner:
-    return Lesson.of(data).learnt(settings)
-
-
-def taken_as_right(spans: TokenSpans) -> TokenSpans:
-    """The likely ones of soft spans, as sure. What is found in those is fit to learn from."""
-    return replace(spans.take(_chances(spans) >= SURE), confidence=None)
-
-
-def _in_several_cases(tokens: Tokens) -> Tokens:
-    """With a few sentences in lower case and a few in capitals, as some texts are."""
-    words, styles = tokens.words.vocabulary.strings, (str.lower, str.upper, str)
-    turn = -np.arange(1, len(tokens.sentences)) % _CASE_TURNS
-    style = tokens.per_token(turn.clip(max=len(styles) - 1))
-    spellings = [spelling for respell in styles for spelling in map(respell, words)]
-    column = _spelt(spellings, style * len(words) + tokens.words.ids)
-    return replace(tokens, words=column.take(np.arange(len(tokens))))
-
-
-def _chances(spans: TokenSpans) -> Array:
+def chances_of(spans: TokenSpans) -> Array:
     return np.ones(len(spans), np.float32) if spans.confidence is None else spans.confidence
-
-
-def _open_inside(data: Examples, inner: TokenSpans) -> Array:
-    """How many tokens before each place lie where a label that nests is unknown."""
-    if not data.unknown:
-        return np.zeros(len(data.tokens) + 1, np.int64)
-    nesting = (unknown.ANY, *(inner.labels[label] for label in np.unique(inner.label)))
-    stretches = data.unknown.take(data.unknown.relabelled(nesting).label >= 0)
-    return offsets_of(unknown.covered(stretches, len(data.tokens)))

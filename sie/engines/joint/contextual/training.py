@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from sie.data.examples import Examples
 from sie.data.spans import TokenSpans
-from sie.engines.joint import nesting, training
+from sie.engines.joint import nesting_learner, training
 from sie.engines.joint.caseless import training as caseless
 from sie.engines.joint.caseless.sample import sample
 from sie.engines.joint.contextual import gate, labeller, learner
@@ -86,7 +86,7 @@ def _name_reader(
 def _nested(
     outer: Cascade, data: Examples, vectors: Array, settings: Settings, options: Options
 ) -> NestedCascade:
-    lesson = nesting.Lesson.of(data)
+    lesson = nesting_learner.Lesson.of(data)
     inner = lesson.learnt(settings)
     with threadpool_limits(1):
         full, head, mix = fit(
