@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from functools import lru_cache
+from numbers import Integral
 from typing import Any
 
 from sie.formats.records.values import TOKEN_KEYS, value_of
@@ -29,8 +30,8 @@ def quotes(name: Hashable, value: Any) -> bool:
     return documents.lists_spans(value)
 
 
-def hidden(value: Any, names: Names) -> Any:
-    """With the names hidden in its strings, at any depth. It is `value` itself if none is there."""
+def hidden(value: Any, names: Names, in_keys: bool) -> Any:
+    """With the names hidden at any depth. It is `value` itself if none is there."""
     if isinstance(value, str):
         return names.hidden(value)
     if isinstance(value, bytes):
@@ -40,22 +41,29 @@ def hidden(value: Any, names: Names) -> Any:
             )
         except UnicodeDecodeError:
             return value
-    is_array = getattr(value, "ndim", 0) > 0
-    if not is_array and not isinstance(value, dict | list | tuple | set):
+    if isinstance(value, Integral):
+        return 0 if not isinstance(value, bool) and names.edits(str(value)) else value
+    is_array, is_mapping = getattr(value, "ndim", 0) > 0, isinstance(value, dict)
+    if not (is_array or is_mapping or isinstance(value, list | tuple | set)):
         return value
-    items = list(value.values() if isinstance(value, dict) else value)
-    changed = [hidden(item, names) for item in items]
+    items = list(value.items() if in_keys else value.values()) if is_mapping else list(value)
+    changed = [hidden(item, names, in_keys) for item in items]
     if all(a is b for a, b in zip(items, changed, strict=True)):
         return value
-    if isinstance(value, dict):
-        return dict(zip(value, changed, strict=True))
+    if is_mapping:
+        return dict(changed if in_keys else zip(value, changed, strict=True))
     return tuple(changed) if isinstance(value, tuple) else changed
 
 
-def cell(name: Hashable, value: Any, names: Names) -> Any:
-    """For a typed column. A whole number that is a name has no stand-in there, so it goes."""
+def cell(name: Hashable, value: Any, names: Names, in_keys: bool = True) -> Any:
+    """For a typed column. A whole number that is a name has no stand-in there, so it goes.
+
+    Inside a list or an object, which may allow no null, it becomes 0.
+    """
     if not names:
         return value
-    if quotes(name, value) or (type(value) is int and names.edits(str(value))):
+    if type(value) is int:
+        return None if names.edits(str(value)) else value
+    if quotes(name, value):
         return None
-    return hidden(value, names)
+    return hidden(value, names, in_keys)

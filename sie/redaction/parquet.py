@@ -50,10 +50,13 @@ def _column(field: Any, column: Any, found: list[Names], text: str) -> Any:
     if pa.types.is_temporal(kind) or pa.types.is_floating(kind):
         return column
     old, name = column.to_pylist(), "" if field.name == text else field.name
-    new = [fields.cell(name, value, names) for value, names in zip(old, found, strict=True)]
+    # A struct's keys belong to its type. Those of a map come as pairs, and are hidden.
+    new = [fields.cell(name, *row, in_keys=False) for row in zip(old, found, strict=True)]
     # A dictionary would keep the old values, though no row used them.
     if "dictionary<" not in str(kind) and all(a is b for a, b in zip(old, new, strict=True)):
         return column
+    if pa.types.is_fixed_size_binary(kind):
+        new = [value and value.ljust(kind.byte_width)[: kind.byte_width] for value in new]
     if not field.nullable:
         new = [type(was)() if value is None else value for was, value in zip(old, new, strict=True)]
     return pa.array(new, kind)

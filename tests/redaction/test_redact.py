@@ -55,6 +55,18 @@ def test_a_table_loses_its_names_in_every_column_and_its_index(model):
     assert sie.redact(model, table.Body.set_axis([5, 5])).iloc[0] == "We met PER today"
 
 
+def test_keys_and_numbers_inside_a_cell_are_hidden(model, tmp_path):
+    pa, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    model = model.using(rules={"PHONE": {"regex": r"\d{5}"}})
+    given = {"text": [f"{TEXT}: 12345"], "by": [{"Moss": [12345, 7]}]}
+    assert sie.redact(model, pd.DataFrame(given)).by[0] == {"PER": [0, 7]}
+    table = pa.table(given | {"code": pa.array([b"Moss"], pa.binary(4))})
+    parquet.write_table(table, tmp_path / "in.parquet")
+    sie.redact_files(model, tmp_path / "in.parquet", tmp_path / "out.parquet")
+    [row] = parquet.read_table(tmp_path / "out.parquet").to_pylist()
+    assert (row["by"], row["code"]) == ({"Moss": [0, 7]}, b"PER ")
+
+
 def test_rules_add_to_the_model_s_finds_and_never_cut_one_short(model):
     rules = {"NAME": {"names": ["Moss"]}, "PHONE": {"regex": [r"\d{5}"]}}
     assert sie.redact(model.using(rules=rules), f"{TEXT}: 12345") == "We met PER today: PHONE"
