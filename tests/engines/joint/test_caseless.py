@@ -186,3 +186,11 @@ def test_the_encoders_sample_is_a_small_share_that_stays_as_the_data_grows(train
 
     before, after = passages(train[3:]), passages(train)
     assert len(before & after) > 0.8 * len(before)
+
+
+def test_sentences_that_training_also_has_in_lower_case_get_no_invented_names():
+    rows = [(f"we met {name} today", [(7, 10, "PER")]) for name in ("Ada", "Bob", "Cyd")] * 20
+    rows += [(f"it rained all day {day}", []) for day in range(20)]
+    model = sie.train(rows, missing="negative")
+    assert model.tag("it rained all day 99") == []
+    assert [entity.text for entity in model.tag("we met ada today")] == ["ada"]

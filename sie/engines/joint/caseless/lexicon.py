@@ -26,12 +26,14 @@ _OPENER_WEIGHT = 0.01
 class Lexicon:
     """`index` numbers the words' `hints`, and their `patterns` [words, PLACES].
 
-    Both end with rows for unknown words, one for each length up to _LONG.
+    Both end with rows for unknown words, one for each length up to _LONG. `opens_capitalised`
+    says whether sentences mostly begin with a capital, names apart.
     """
 
     index: KeyIndex
     hints: Array
     patterns: Array
+    opens_capitalised: bool
 
     def rows(self, vocabulary: Vocabulary, words: Words) -> Array:
         """Each word's row. That of an unknown word is negative."""
@@ -44,7 +46,9 @@ class Lexicon:
     def restore(cls, state: store.State) -> "Lexicon":
         index = KeyIndex(store.array(state["index"], np.uint64, None))
         hints = store.array(state["hints"], np.uint16, len(index) + _LONG)
-        return cls(index, hints, store.array(state["patterns"], np.uint16, len(hints), PLACES))
+        patterns = store.array(state["patterns"], np.uint16, len(hints), PLACES)
+        store.expect(state, opens_capitalised=bool)
+        return cls(index, hints, patterns, state["opens_capitalised"])
 
 
 @kernel
@@ -81,13 +85,15 @@ def learn(
     place, index = places(spans, len(tokens)), KeyIndex()
     row = index.add(words.keys)
     # An opening capital counts as none outside a name, and hardly counts in one.
-    unsure = openers(ids, tokens.sentences, words.cased) & (words.patterns == INITIAL)[ids]
+    opens = openers(ids, tokens.sentences, words.cased)
+    unsure = opens & (words.patterns == INITIAL)[ids]
     plain = (words.patterns == NO_CAPITAL)[ids] | (unsure & (place == OUTSIDE))
     cell, size = row[ids] * np.int64(_FOLDS), len(index) * _FOLDS
     cell += tokens.per_token(tokens.blocks(_FOLDS))
+    # A word in lower case outside a name is a common one, whatever its sentence.
     small, capital = (
-        np.bincount(cell[ordinary & own], minlength=size).reshape(-1, _FOLDS)
-        for own in (plain, ~plain)
+        np.bincount(cell[own], minlength=size).reshape(-1, _FOLDS)
+        for own in (plain & (ordinary | (place == OUTSIDE)), ~plain & ordinary)
     )
     hints = _hints(small.sum(axis=1), capital.sum(axis=1))
     held_out = _hints(*(own.sum(axis=1, keepdims=True) - own for own in (small, capital)))
@@ -100,7 +106,12 @@ def learn(
     patterns = _known_patterns(row, words.patterns, counts, unknown[-1])
     known = hints != UNKNOWN
     hints = np.append(hints[known], np.full(_LONG, UNKNOWN, np.uint16))
-    lexicon = Lexicon(KeyIndex(index.keys[known]), hints, np.vstack([patterns[known], unknown]))
+    opening = unsure[opens & ordinary & (place == OUTSIDE)]
+    patterns, opens_capitalised = (
+        np.vstack([patterns[known], unknown]),
+        2 * opening.sum() >= len(opening),
+    )
+    lexicon = Lexicon(KeyIndex(index.keys[known]), hints, patterns, bool(opens_capitalised))
     return lexicon, held_out.ravel()[cell]
 
 

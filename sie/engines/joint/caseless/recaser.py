@@ -53,8 +53,9 @@ class Recaser:
         place = places(self.finder.decided(names, LIKELY_NAME), len(at))
         patterns = self.lexicon.patterns[rows, place]
         patterns[unknown[is_shown]] = shown
-        opens = capitals.openers(own.ids, sentences, words.cased)
-        patterns[opens & (patterns == NO_CAPITAL)] = INITIAL
+        if self.lexicon.opens_capitalised:
+            opens = capitals.openers(own.ids, sentences, words.cased)
+            patterns[opens & (patterns == NO_CAPITAL)] = INITIAL
         restored = capitals.written(own.vocabulary, own.ids, patterns)
         tokens = replace(tokens, words=capitals.spliced(tokens.words, at, restored))
         return Recased(
