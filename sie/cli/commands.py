@@ -24,9 +24,7 @@ log = logging.getLogger(__name__)
 def train(
     data: Annotated[
         list[Path] | None,
-        argument(
-            "[DATA]...", "Annotated files or folders. Of a repeated document, the later counts."
-        ),
+        argument("DATA", "Annotated files or folders. Of a repeated document, the later counts."),
     ] = None,
     *,
     output: Annotated[Path, option("MODEL", "The model file to write.", "-o", "--output")],

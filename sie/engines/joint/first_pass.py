@@ -102,7 +102,7 @@ def screened(model: FirstPass, reading: Reading, rows: Array) -> Array:
     """The positions of the tokens that the screen keeps. One in a listed name always is."""
     ids, sentences, outside = reading.text.ids, reading.text.sentences, len(rows) - 1
     sums = np.zeros((len(rows), _WINDOW), np.float32)  # a word's share in each place
-    for word in range(len(rows) * (len(model.screen) > 0)):
+    for word in range(len(rows) if len(model.screen) else 0):
         for feature in range(SCREEN):
             row = rows[word, feature]
             weight = model.screen[np.uint64(max(row, 0))] * np.float32(row >= 0)
@@ -152,7 +152,7 @@ def proposed(model: FirstPass, reading: Reading, rows: Array, at: Array, extra: 
             prefetch(rows, soon * NEIGHBOURS + SCREEN_OWN)
             prefetch(own, (own_row[soon] - 1) * width)
         _score_words(model, reading, words, block, size, scores)
-        for lane in range(0, size * width * (len(extra) > 0), LANES):
+        for lane in range(0, size * width if len(extra) else 0, LANES):
             save(scores, lane, load(scores, lane) + load(extra, base * width + lane))
         _score_hopeful(model, reading, block, size, scores)
         spans = with_room(spans, count, size, model.floor)

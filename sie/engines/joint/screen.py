@@ -2,6 +2,7 @@
 
 The first is the project's stop list. The second, the screen, is a logistic model of "is part of
 an entity" that sees a token's spelling and its neighbours. Both are cross-fitted in training.
+`first_pass` applies them to new text.
 """
 
 from typing import NamedTuple

@@ -59,7 +59,7 @@ def fit(data: Examples, settings: Settings, train: Train = _joint) -> Tagger:
     known = spans.features >= 0
     pairs = spans.features[known] * np.int64(len(labels))
     pairs, counts = np.unique(
-        pairs + gold.label[row_numbers(spans.offsets)[known]], False, False, True
+        pairs + gold.label[row_numbers(spans.offsets)[known]], return_counts=True
     )
     feature, label = np.divmod(pairs, len(labels))
     group = _groups(feature, label, counts, len(labels))
