@@ -34,7 +34,7 @@ NEITHER = -1
 _BLOCKS = 4 * screen.FOLDS
 _FEWEST_TO_RESCORE = 50
 # Entities times epochs, and the fewest and most epochs. The halves only serve the second pass.
-_SCHEDULE, _SCHEDULE_OF_HALVES = (80_000, 5, 8), (25_000, 4, 8)
+_SCHEDULE, _SCHEDULE_OF_HALVES = (110_000, 5, 8), (25_000, 4, 8)
 _HARD = 0.4
 USUAL_THRESHOLD, _THRESHOLDS = 0.35, (0.2, 0.4)
 # With calibrated confidence, F1 peaks at a threshold of half that F1. On development data it peaks
