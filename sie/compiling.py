@@ -143,6 +143,7 @@ def _tag(model: Model, folder: Path) -> None:
     """From a file, because a loaded model's arrays may differ in type from a fresh one's."""
     model.save(folder / "model.sie")
     model = load(folder / "model.sie")
+    model.predict([["We", "met", "Ann", "Lee", "."]])
     (folder / "text.txt").write_text("Ann Lee didn't see New York (NY). It rained.\n\nZOE LEFT.\n")
     for name in ("text.txt", "sample.conll"):
         with formats.writer(folder / "tagged.jsonl") as writer:

@@ -16,6 +16,7 @@ SCHEMES = {"iob2": "BIIB", "iob1": "IIII", "iobe": "BIEB", "bioes": "BIES", "bil
 FIRST, INNER, LAST, LONE = range(4)
 """A token's place in its entity."""
 PLACES = 4
+_CELL = 3
 _PREFIXES = dict(zip("BIESLUM", "BIESLUI", strict=True))
 
 
@@ -77,23 +78,30 @@ def _states(start: Array, end: Array, label: Array, size: int) -> Array:
 
 def iob2_lists(spans: TokenSpans, sentences: Array) -> list[list[str]]:
     """A list of tags a sentence. Most are O, so only the others are written one by one."""
-    edges, (firsts, inners) = sentences.tolist(), _iob2_names(spans.labels)
-    tags, sentence = [["O"] * (last - first) for first, last in pairwise(edges)], 0
-    columns = spans.start.tolist(), spans.end.tolist(), spans.label.tolist()
-    for start, end, label in zip(*columns, strict=True):
-        while edges[sentence + 1] <= start:
-            sentence += 1
-        row, at = tags[sentence], start - edges[sentence]
-        row[at] = firsts[label]
-        if end - start > 1:
-            row[at + 1 : at + end - start] = [inners[label]] * (end - start - 1)
+    tags = [["O"] * (last - first) for first, last in pairwise(sentences.tolist())]
+    if len(spans):
+        names = _iob2_names(spans.labels)
+        cells = iter(_cells(spans.start, spans.end, spans.label, sentences).tolist())
+        for sentence, place, state in zip(cells, cells, cells, strict=True):
+            tags[sentence][place] = names[state]
     return tags
 
 
-@lru_cache(maxsize=16)
-def _iob2_names(labels: tuple[str, ...]) -> tuple[list[str], list[str]]:
-    names = tag_names(labels)
-    return names[1 + FIRST :: PLACES], names[1 + INNER :: PLACES]
+_iob2_names = lru_cache(maxsize=16)(tag_names)
+
+
+@kernel
+def _cells(start: Array, end: Array, label: Array, sentences: Array) -> Array:
+    """For each token of a span in turn: its sentence, its place there, and its IOB2 state."""
+    cells, count, sentence = np.empty(_CELL * end[-1], np.int64), 0, 0
+    for span in range(len(start)):
+        while sentences[sentence + 1] <= start[span]:
+            sentence += 1
+        for token in range(start[span], end[span]):
+            cells[count], cells[count + 1] = sentence, token - sentences[sentence]
+            cells[count + 2] = 1 + PLACES * label[span] + (FIRST if token == start[span] else INNER)
+            count += _CELL
+    return cells[:count]
 
 
 def encode(spans: TokenSpans, sentences: Array, scheme: str = "iob2") -> Array:
