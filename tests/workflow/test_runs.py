@@ -65,6 +65,14 @@ def test_a_misspelt_target_or_key_is_named(project, args, message):
     assert "Traceback" not in output
 
 
+def test_several_checkpoints_can_be_targets_of_a_first_run(project, small_corpus):
+    work = project()
+    small_corpus(work.folder)
+    work.configure(corpora={name: {"train": "train.conll"} for name in ("one", "two")})
+    targets = ("results/one/data/train.iobe", "results/two/data/train.iobe")
+    assert work.jobs("-n", *targets) == ["convert_training"] * 2
+
+
 def test_a_failed_job_retries_with_more_memory_and_points_to_the_log_with_its_error(project):
     work = project(corpora={"bad": {"train": "bad.conll", "test": "bad.conll"}})
     (work / "bad.conll").write_text("In\tO\nParis\tB-LOC\nnow\n\nRome\tB-LOC\n")

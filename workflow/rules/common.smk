@@ -121,7 +121,8 @@ def renewed_if_missing(output):
 
     Snakemake would leave it if later results exist, and then see no change in the jobs behind it.
     """
-    marker = RECORDS.with_name(digest(output))
+    # Snakemake may list a folder only once, and then miss a later file. So each has its own.
+    marker = RECORDS.with_name("markers") / digest(output) / "renewed"
     if workflow.is_main_process and not (marker.exists() and Path(output).exists()):
         write_text(marker, str(time.time_ns()))
     return marker
