@@ -22,7 +22,7 @@ from numba.extending import is_jitted
 COMPILER_MODULES = (
     *("cache", "fingerprint", "jit", "simd"),
     *("compiler.lowering", "compiler.machine_code", "compiler.pipeline"),
-    *("compiler.primitives", "compiler.references"),
+    *("compiler.primitives", "compiler.references", "compiler.steps"),
 )
 """The modules here that import Numba. They shape kernels that never name them, as by operators."""
 

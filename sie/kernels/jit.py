@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from sie.kernels.cache import KernelCache
+from sie.kernels.compiler import steps
 from sie.kernels.compiler.pipeline import Compiler
 
 Array = NDArray[Any]
@@ -33,7 +33,8 @@ def float_kernel(function: Kernel) -> Kernel:
 def inline(function: Kernel) -> Kernel:
     """A step inside kernels, whose sums may be reordered if theirs may. It is not cached alone."""
     vars(function)["is_step"] = True  # For `fingerprint`.
-    return register_jitable(forceinline=True, **_OPTIONS)(function)
+    steps.register(function)
+    return function
 
 
 def _compile(function: Kernel, **options: Any) -> Kernel:

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 import pytest
 
-from sie.kernels.jit import inline, kernel
+from sie.kernels.jit import float_kernel, inline, kernel
 
 
 class Pair(NamedTuple):
@@ -56,6 +56,71 @@ def test_a_number_is_in_a_tuple_only_if_it_equals_a_member():
 
     for c in map(np.uint32, (46, 0x2026, 3, 2**32 - 1)):
         assert listed(c) == listed.py_func(int(c))
+
+
+def test_loops_and_their_variables_are_as_in_python():
+    @kernel
+    def walk(start, stop):
+        total = last = 0
+        for outer in range(start, stop):
+            if outer % 3 == 0:
+                last = outer
+            doubled = 2 * outer
+            for inner in range(outer):
+                total += doubled + inner - last
+        for back in range(stop, start, -2):
+            total += back
+        return total, last
+
+    for ends in [(0, 0), (5, 2), (-4, 3), (1, 2), (1, 11)]:
+        assert walk(*ends) == walk.py_func(*ends)
+
+
+@inline
+def _room(size):
+    return np.zeros(size)
+
+
+@inline
+def _length(size):
+    return len(_room(size))
+
+
+def test_an_error_in_a_step_reaches_the_caller():
+    @kernel
+    def measure(size):
+        return _length(size) + 1
+
+    assert measure(2) == 3
+    with pytest.raises(ValueError, match="negative"):
+        measure(-1)
+
+
+@inline
+def _half(number):
+    return None if number % 2 else number // 2
+
+
+def test_a_step_that_may_lack_a_result_is_refused():
+    with pytest.raises(TypeError, match="_half must return a value"):
+        kernel(lambda number: _half(number))(3)
+
+
+@inline
+def _sum(numbers):
+    total = np.float32(0)
+    for at in range(len(numbers)):
+        total += numbers[at]
+    return total
+
+
+def test_a_steps_sums_are_reordered_only_in_a_float_kernel():
+    def add(numbers):
+        return _sum(numbers)
+
+    numbers = np.array([2**24] + [1] * 4095, np.float32)  # In order, each 1 is rounded away.
+    assert float_kernel(add)(numbers) > 2**24
+    assert kernel(add)(numbers) == 2**24
 
 
 def test_new_arrays_have_their_shape_and_type_and_a_negative_size_is_refused():

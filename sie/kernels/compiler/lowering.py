@@ -4,13 +4,13 @@ They mean what Numba's own lowering means, and all else is left to it.
 """
 
 import operator
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 from numba import types
-from numba.core import cgutils, ir, lowering
+from numba.core import cgutils, ir, ir_utils, lowering
 
-from sie.kernels.compiler.references import borrowed
+from sie.kernels.compiler.references import assigned_once, borrowed
 
 _NUMBERS = types.integer_domain | types.real_domain | {types.boolean}
 _ARITHMETIC = {
@@ -20,19 +20,73 @@ _ARITHMETIC = {
 }
 
 
+class _Whole:
+    """Passes each argument as one value. Numba would take tuples and arrays apart."""
+
+    def __init__(self, context: Any, kinds: Any) -> None:
+        self.argument_types = [context.get_value_type(kind) for kind in kinds]
+
+    def as_arguments(self, builder: Any, values: Any) -> Any:
+        return values
+
+    from_arguments = as_arguments
+
+    def assign_names(self, values: Any, names: Any) -> None:
+        """They need none."""
+
+
+def for_steps(context: Any) -> Any:
+    """The `context` in which to declare and call a step."""
+    return context.subtarget(get_arg_packer=partial(_Whole, context))
+
+
 class Lower(lowering.Lower):
     def init(self) -> None:
         super().init()
         self._borrowed = borrowed(self.blocks, self.fndesc.typemap)
+        # Numba gives a variable a slot on the stack as soon as two blocks use it.
+        fixed = assigned_once(self.blocks)
+        self._singly_assigned_vars |= {name for name in fixed if not self._is_counted(name)}
+
+    def setup_function(self, fndesc: Any) -> None:
+        usual = self.context  # Only a step has no machine code of its own.
+        self._entry = self.context = for_steps(usual) if self.flags.no_compile else usual
+        super().setup_function(fndesc)
+        self.context = usual
+
+    def extract_function_arguments(self) -> Any:
+        kinds = self.fndesc.argtypes
+        self.fnargs = self._entry.call_conv.decode_arguments(self.builder, kinds, self.function)
+        return self.fnargs
 
     def lower_inst(self, inst: Any) -> None:
         counts = self.context.enable_nrt
-        if isinstance(inst, ir.Del) and (not counts or inst.value in self._borrowed):
+        if isinstance(inst, ir.Del) and not self._is_counted(inst.value):
             return
         if isinstance(inst, ir.Assign) and inst.target.name in self._borrowed:
             self.context.enable_nrt = False
         super().lower_inst(inst)
         self.context.enable_nrt = counts
+
+    def lower_expr(self, resty: Any, expr: Any) -> Any:
+        """Numba would count the turns of any loop by a division, with checks on its step."""
+        if not (
+            expr.op == "getiter" and resty == types.range_iter64_type and self._counts_up(expr)
+        ):
+            return super().lower_expr(resty, expr)
+        builder = self.builder
+        start, stop, step = cgutils.unpack_tuple(builder, self.loadvar(expr.value.name), 3)
+        at, left = (
+            cgutils.alloca_once_value(builder, v) for v in (start, builder.sub(stop, start))
+        )
+        return cgutils.make_anonymous_struct(builder, [at, stop, step, left])
+
+    def _counts_up(self, loop: Any) -> bool:
+        """Whether it runs over `range(stop)` or `range(start, stop)`."""
+        call = ir_utils.guard(ir_utils.get_definition, self.func_ir, loop.value)
+        if not (isinstance(call, ir.Expr) and call.op == "call"):
+            return False
+        return getattr(self.typeof(call.func.name), "typing_key", 0) is range and len(call.args) < 3
 
     def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
         """Numba would infer the types again, four times over, and call a function for `in`."""
@@ -62,6 +116,12 @@ class Lower(lowering.Lower):
             kind = self.typeof(target_var.name).dtype
             return self.context.pack_value(self.builder, kind, self._cast(value_var, kind), address)
         return super().lower_setitem(target_var, index_var, value_var, signature)
+
+    def _is_counted(self, name: str) -> bool:
+        """Whether the variable holds a reference of its own to some memory."""
+        model = self.context.data_model_manager[self.typeof(name)]
+        owned = self.context.enable_nrt and name not in self._borrowed
+        return bool(owned and model.contains_nrt_meminfo())
 
     def _cast(self, variable: Any, kind: Any) -> Any:
         value = self.loadvar(variable.name)

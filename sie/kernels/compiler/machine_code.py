@@ -7,7 +7,6 @@ from typing import Any
 
 import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
-from numba.core.runtime import rtsys
 
 _LEVEL = 2  # Training and tagging are as fast as at Numba's 3, even with no loops unrolled.
 
@@ -21,14 +20,10 @@ class StepCode(_Code):
     """A step is optimised and assembled only as a part of the kernels that call it."""
 
     def finalize(self) -> None:
-        for library in dict.fromkeys(self._linking_libraries):
-            if library is not rtsys.library:  # The kernel links that itself.
-                self._final_module.link_in(library._get_module_for_linking(), preserve=True)
-        self._finalized = True
-
-    def entry_point(self, *description: Any) -> Any:
-        """There is none. Numba only needs some built-in function to file the step under."""
-        return self.__sizeof__
+        for function in self._final_module.functions:
+            if not function.is_declaration and function.linkage == llvm.Linkage.external:
+                function.linkage = llvm.Linkage.linkonce_odr
+        self._shared_module, self._finalized = self._final_module, True
 
 
 class KernelCode(_Code):
@@ -39,6 +34,21 @@ class KernelCode(_Code):
                     function.attributes.add("noinline")
                     function.attributes.add("optnone")
         super().add_ir_module(module)
+
+    def finalize(self) -> None:
+        """Links each step once. LLVM takes only what is called so far, so callers go first."""
+        callees_first: dict[Any, None] = {}
+
+        def visit(caller: Any) -> None:
+            for library in caller._linking_libraries:
+                if library not in callees_first:
+                    if isinstance(library, StepCode):
+                        visit(library)
+                    callees_first[library] = None
+
+        visit(self)
+        self._linking_libraries = list(reversed(callees_first))
+        super().finalize()
 
     def _optimize_final_module(self) -> None:
         tuning = llvm.create_pipeline_tuning_options(speed_level=_LEVEL)

@@ -11,30 +11,34 @@ from numba.core import compiler, ir, typed_passes, untyped_passes
 from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
 
 from sie.kernels.compiler.lowering import Lower
-from sie.kernels.compiler.machine_code import KernelCode, StepCode
+from sie.kernels.compiler.machine_code import KernelCode
 from sie.kernels.compiler.primitives import SUBSTITUTES
 from sie.kernels.compiler.references import owns_memory
 
-_steps: dict[Any, Any] = {}
+
+def _with_room_for_frames(work: Any, argument: Any) -> Any:
+    """CPython maps and unmaps a chunk of its stack whenever a call crosses the end of one.
+
+    A compiler's recursion does that all the time. A frame of just over 512 KiB gets a chunk of
+    1 MiB, whose other half holds all the frames above it.
+    """
+    return work(argument)
+
+
+_with_room_for_frames.__code__ = _with_room_for_frames.__code__.replace(co_stacksize=1 << 16)
 
 
 class Compiler(compiler.CompilerBase):
-    """Compiles a kernel, or a step if the option `forceinline` is set."""
+    """Compiles a kernel, or a step if it is given that step's library."""
 
     def compile_extra(self, function: Any) -> Any:
         state = self.state
         state.typingctx = _typing(state.typingctx)
-        if not state.flags.forceinline:
-            state.library = KernelCode(state.targetctx.codegen(), function.__qualname__)
-            state.library.enable_object_caching()
+        if state.library is not None:
             return super().compile_extra(function)
-        # Numba asks again for each set of its callers' options, of which only this one matters.
-        key = function, state.args, bool(state.flags.fastmath)
-        if key not in _steps:
-            state.library = StepCode(state.targetctx.codegen(), function.__qualname__)
-            state.targetctx = state.targetctx.subtarget(get_executable=state.library.entry_point)
-            _steps[key] = super().compile_extra(function)
-        return _steps[key]._replace(metadata={})
+        state.library = KernelCode(state.targetctx.codegen(), function.__qualname__)
+        state.library.enable_object_caching()
+        return _with_room_for_frames(super().compile_extra, function)
 
     def define_pipelines(self) -> list[PassManager]:
         passes = PassManager("sie")
@@ -94,7 +98,7 @@ class _Lower(typed_passes.NativeLowering):
 
 
 class _Typing:
-    """A typing context that works out an operator's result once for each list of types."""
+    """A typing context that types an operator or a built-in once for each list of types."""
 
     def __init__(self, context: Any) -> None:
         self._context = context
@@ -104,7 +108,8 @@ class _Typing:
         return getattr(self._context, name)
 
     def resolve_function_type(self, function: Any, args: Any, keywords: Any) -> Any:
-        if keywords or getattr(function, "__module__", None) != "_operator":
+        called = getattr(function, "typing_key", function)
+        if keywords or getattr(called, "__module__", None) not in ("_operator", "builtins"):
             return self._context.resolve_function_type(function, args, keywords)
         key = function, *args
         if not self._signatures.get(key):

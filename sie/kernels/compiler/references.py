@@ -1,10 +1,11 @@
-"""Finds where a kernel need not count references to arrays, which is slow in a loop."""
+"""Finds the variables that need no count of references, which is slow in a loop, or no slot."""
 
 from collections import defaultdict
 from typing import Any
 
 from numba import types
 from numba.core import ir
+from numba.core.analysis import compute_cfg_from_blocks, compute_use_defs
 
 _INDEXING = ("getitem", "static_getitem", "setitem")
 _UNPACKING = ("getattr", "static_getitem", "exhaust_iter")
@@ -52,3 +53,20 @@ def borrowed(blocks: Any, typemap: Any) -> set[str]:
     while new := {name for name in sources.keys() - found if all(map(is_borrowed, sources[name]))}:
         found |= new
     return found
+
+
+def assigned_once(blocks: Any) -> set[str]:
+    """The variables with one assignment, which comes before each use in the code and in any run."""
+    assigned, used = defaultdict(list), defaultdict(list)
+    for label, block in blocks.items():
+        for assignment in block.find_insts(ir.Assign):
+            assigned[assignment.target.name].append(label)
+    for label, names in compute_use_defs(blocks).usemap.items():
+        for name in names:  # Those that the block reads before it assigns them.
+            used[name].append(label)
+    dominators = compute_cfg_from_blocks(blocks).dominators()
+    return {
+        name
+        for name, (first, *others) in assigned.items()
+        if not others and all(first < use and first in dominators[use] for use in used[name])
+    }
