@@ -33,6 +33,8 @@ DATA_WEIGHT = 2.0
 """How much more an annotated sentence counts than one that the teacher labelled."""
 SOFT_FLOOR = 0.05
 """The least confidence of a span that is taught."""
+_BOLDNESS = np.float32(0.8)
+"""The power to which the teacher's confidences are raised, since a student finds fewer than it."""
 _BASE_DOUBT = 0.003  # mistakes a token: what a model is sure of may still be wrong
 Weigh = Callable[[Spans], Array]
 
@@ -58,7 +60,8 @@ def taught(
     log.info(f"The teacher is labelling {len(passages.tokenised):,} tokens.")
     given = [data.spans.with_confidence()]
     labelled = replace(passages, spans=teacher.annotate(raw, SOFT_FLOOR).spans)
-    found = [levels.parted(levels.nested_spans(labelled))[0]]
+    outer = levels.parted(levels.nested_spans(labelled))[0].with_confidence()
+    found = [replace(outer, confidence=cast(Array, outer.confidence) ** _BOLDNESS)]
     if lacking := sorted(set(pupil.labels) - set(teacher.labels)):
         log.warning(f"The teacher lacks {', '.join(lacking)}, so only the annotations teach that.")
         found.append(_only(_outermost(pupil, passages.tokenised), lacking))
