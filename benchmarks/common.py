@@ -63,6 +63,11 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return median(times(work, repeats))
 
 
+def rounded(figure: float) -> float:
+    """To two significant digits, which is as far as timings repeat."""
+    return float(f"{figure:.2g}")
+
+
 def baseline(train: Path, test: Path, algorithm: str = "ap", pos: bool = False) -> dict[str, Any]:
     """CRFsuite's f1, train_seconds, tokens_per_second and peak_mib."""
     script = ROOT / "benchmarks" / "crfsuite_baseline.py"

@@ -1,7 +1,7 @@
 """Models with an encoder, and their students.
 
 Usage: encoder.py FOLDER [accuracy] [students] [speed] [--peer PYTHON]
-FOLDER keeps the models that `accuracy` trains for the other two. PYTHON has PyTorch,
+FOLDER keeps the models that `accuracy` trains for `speed`. PYTHON has PyTorch,
 transformers and seqeval.
 """
 
@@ -10,12 +10,16 @@ import json
 import os
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from common import ROOT, SIE, corpora, publish, run, seconds
+from common import ROOT, SIE, corpora, publish, rounded, run, seconds
 from samples import sentences_of
+from timing import timed
 
 import sie
 from sie.data.corpus import Corpus
@@ -42,6 +46,11 @@ WHOLE = {
 SETS = (
     SMALL | {"WNUT17": ("wnut17", "wnut17train.conll", "emerging.test.annotated", ENGLISH)} | WHOLE
 )
+WAYS = (
+    "Plain",
+    "With [`--encoder`](docs/train.md#use-an-encoder), a frozen transformer",
+    "Plain, with that one as its [`--teacher`](docs/train.md#teach-a-fast-model)",
+)
 SAMPLE = 40  # One window in so many is timed, where all would take minutes.
 
 
@@ -55,7 +64,13 @@ def files(name: str, folder: Path) -> tuple[Path, Path, str]:
     return path, corpora() / corpus / test, encoder
 
 
-def scored(model: sie.Model, test: Corpus, effort: str) -> tuple[float, float]:
+@contextmanager
+def no_encodings() -> Iterator[None]:
+    with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, SIE_CACHE_DIR=empty):
+        yield
+
+
+def scored(model: sie.Model, test: Corpus, effort: str | None) -> tuple[float, float]:
     """F1, and the share of tokens encoded. Two models of one corpus share its test vectors."""
     encode, cache, sizes = Encoder.encode, Cache.of_user(), []
 
@@ -82,22 +97,35 @@ def accuracy(folder: Path, _: str) -> None:
 
 
 def students(folder: Path, _: str) -> None:
-    rows = []
+    """Also the README's table, with each way's mean over the two sets."""
+    rows, ways = [], []
     for name in list(SMALL)[:2]:
-        (train, test, _), teacher = files(name, folder), sie.load(folder / f"{name}.sie")
+        train, test, encoder = files(name, folder)
         whole, gold = sie.read(corpora().joinpath(*SETS[name][:2])), sie.read(test)
         rest = whole.take_sentences(np.arange(500, len(whole.tokenised.sentences) - 1))
         (folder / "rest.txt").write_text("\n".join(rest.texts()), "utf-8")
-        student = sie.train(train, teacher=teacher, unlabelled=folder / "rest.txt")
-        student.save(folder / f"{name}, student.sie")
-        plain, tokens = sie.train(train), sentences_of(gold)
+        sie.train(train)  # Loads the kernels.
+        plain = timed(partial(sie.train, train))
+        with no_encodings():
+            teacher = timed(partial(sie.train, train, encoder=encoder))
+        teach = partial(sie.train, train, teacher=teacher[0], unlabelled=folder / "rest.txt")
+        student, tokens = timed(teach), sentences_of(gold)
         turns = [
-            [seconds(lambda m=m, t=tokens: m.predict(t)) for m in (plain, student)]
+            [seconds(partial(model.predict, tokens)) for model, _ in (plain, student)]
             for _ in range(9)
         ]
-        speed = np.divide(*np.min(turns, axis=0))
-        rows.append([name, f"{student.evaluate(gold).micro.f1:.1f}", f"{speed:.0%}"])
+        fast, taught = len(gold.tokenised) / np.min(turns, axis=0)
+        some = tokens[:: SAMPLE // 4]
+        slow = sum(map(len, some)) / seconds(partial(teacher[0].predict, some))
+        f1 = [scored(model, gold, None)[0] for model, _ in (plain, teacher, student)]
+        ways.append([f1, [plain[1], teacher[1], student[1]], [fast, slow, taught]])
+        rows.append([name, f"{f1[-1]:.1f}", f"{taught / fast:.0%}"])
     publish("students", ["Student", "F1", "Speed against plain"], rows)
+    rows = [
+        [way, f"{f1:.0f}", f"{rounded(taken):g}", f"{rounded(rate):,.0f}"]
+        for way, f1, taken, rate in zip(WAYS, *np.mean(ways, axis=0), strict=True)
+    ]
+    publish("ways", ["Model", "F1", "Seconds to train", "Tokens a second"], rows)
 
 
 def speed(folder: Path, python: str) -> None:
@@ -108,10 +136,7 @@ def speed(folder: Path, python: str) -> None:
         peer, command = json.loads(steps.stdout), [*SIE, "train", train, "-o", output]
         command += ["--encoder", encoder]
         if name in SMALL:
-            with (
-                tempfile.TemporaryDirectory() as empty,
-                patch.dict(os.environ, SIE_CACHE_DIR=empty),
-            ):
+            with no_encodings():
                 (taken, peak, _), tagging = run(*command), ""
         else:
             model, gold = sie.load(folder / f"{name}.sie"), sie.read(test)

@@ -10,7 +10,17 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-from common import SIE, SPLITS, baseline, corpus_file, publish, publish_by_corpus, run, seconds
+from common import (
+    SIE,
+    SPLITS,
+    baseline,
+    corpus_file,
+    publish,
+    publish_by_corpus,
+    rounded,
+    run,
+    seconds,
+)
 from crfsuite_baseline import spans
 from raw_text import running_text, varied_texts
 from samples import sentences_of
@@ -19,6 +29,8 @@ import sie
 from sie.data.corpus import Corpus
 
 TEXTS_A_BATCH = 500
+ROUNDS = 3
+"""A shared machine's speed drifts by a third, so each side's best round counts."""
 
 
 class Result(NamedTuple):
@@ -99,6 +111,22 @@ def measure(name: str, texts: list[str], folder: Path) -> Result:
     )
 
 
+def best_of(rounds: list[Result]) -> Result:
+    peers = [result.peer for result in rounds]
+    peer = peers[0] | {
+        "train_seconds": min(peer["train_seconds"] for peer in peers),
+        "tokens_per_second": max(peer["tokens_per_second"] for peer in peers),
+    }
+    return rounds[0]._replace(
+        peer=peer,
+        training=min(result.training for result in rounds),
+        memory=max(result.memory for result in rounds),
+        predict_rate=max(result.predict_rate for result in rounds),
+        single_rate=max(result.single_rate for result in rounds),
+        command_rate=max(result.command_rate for result in rounds),
+    )
+
+
 def tag_command(folder: Path, input: str) -> list[object]:
     options = ["--from", "lines", "-o", folder / "found.jsonl", "--overwrite", "--threads", 1]
     return [*SIE, "tag", folder / "model.sie", folder / input, *options]
@@ -127,7 +155,7 @@ def publish_summary(results: list[Result]) -> None:
     rows = []
     for title, figures in ways.items():
         f1, rates, training = zip(*figures, strict=True)
-        speed = " to ".join(f"{float(f'{rate:.2g}'):,.0f}" for rate in (min(rates), max(rates)))
+        speed = " to ".join(f"{rounded(rate):,.0f}" for rate in (min(rates), max(rates)))
         rows.append(
             [title, f"{mean(f1):.1f}", speed, f"{min(training):.1f} to {max(training):.1f}"]
         )
@@ -141,7 +169,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         (folder := Path(name)).joinpath("texts.txt").write_text("\n".join(texts), "utf-8")
         compile_kernels(folder, texts[0])
-        results = {corpus: measure(corpus, texts, folder) for corpus in SPLITS}
+        results = {
+            corpus: best_of([measure(corpus, texts, folder) for _ in range(ROUNDS)])
+            for corpus in SPLITS
+        }
     publish_by_corpus("headline", {corpus: result.cells() for corpus, result in results.items()})
     publish_summary(list(results.values()))
 

@@ -34,8 +34,8 @@ SLOW = {
     "redaction": ["redaction.py"],
     "study": ["study.py"],
     "encoder": ["encoder.py", MODELS, "accuracy"],
-    # These two need the models that `encoder` leaves.
     "students": ["encoder.py", MODELS, "students"],
+    # This one needs the models that `encoder` leaves.
     "encoder-speed": ["encoder.py", MODELS, "speed"],
 }
 TABLES = QUICK | SLOW

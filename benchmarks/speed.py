@@ -4,13 +4,15 @@ python benchmarks/speed.py
 """
 
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
-from common import SIE, corpus_file, publish, run
+from common import SIE, corpus_file, publish, rounded, run
 from raw_text import running_text
 from samples import enlarged
 from timing import Work, times
@@ -45,13 +47,17 @@ def jobs(corpus: Corpus, other: Path, model: Path, folder: Path) -> Iterator[tup
         return run(*SIE, "run", target, "--cores", 2, "--quiet", "all", cwd=folder).seconds
 
     train, loaded = ["train", data, "-o", "new.sie", "--threads", 1], sie.load(model)
+    tag = ["tag", model, "texts.jsonl", "-o", "found.jsonl", "--threads", 1]
     yield "Train: Python", best(lambda: sie.train(data, threads=1).save(folder / "new.sie"))
     yield "Train: command", command(*train)
     yield "Train: workflow", workflow("results/mine/joint/scores.tsv")
     yield "`svm`: command", command(*train, "--engine", "svm")
     yield "`svm`: workflow", workflow("results/mine/or_0.025/scores.tsv")
     yield "Tag: Python", best(lambda: list(loaded.tag_many(texts)))
-    yield "Tag: command", command("tag", model, "texts.jsonl", "-o", "found.jsonl", "--threads", 1)
+    yield "Tag: command", command(*tag)
+    with patch.dict(os.environ, NUMBA_CACHE_DIR=str(folder / "kernels")):
+        first = command(*tag)
+    yield "Tag: command, first run", first
     yield "Tag: workflow", workflow("results/collections/news.jsonl")
     yield "`sie evaluate --report`", command("evaluate", model, data, "--report", "errors.html")
     yield "`sie convert` to brat", command("convert", data, "brat", "--to", "brat")
@@ -69,7 +75,7 @@ def main(folder: Path) -> None:
         (folder / size).mkdir()
         columns[size] = dict(jobs(corpus, other, model, folder / size))
     rows = [
-        [job, *(f"{float(f'{column[job]:.2g}'):g}" for column in columns.values())]
+        [job, *(f"{rounded(column[job]):g}" for column in columns.values())]
         for job in columns[size]
     ]
     publish("speed", ["Seconds", *columns], rows)
