@@ -91,9 +91,9 @@ def test_one_sentence_is_enough_to_learn_it(tiny_encoder):
 
 
 def test_a_doubtful_span_is_sent_with_its_context_and_cuts_no_name():
-    tokens, start, end = Tokens.from_lists([["a"] * 30] * 2), [2, 8, 20, 31], [3, 11, 21, 32]
+    tokens, start, end = Tokens.from_lists([["a"] * 30] * 2), [2, 12, 20, 31], [3, 15, 21, 32]
     spans = Proposals(np.array(start), np.array(end), np.array([[0.6], [0.99], [0.99], [0.3]]))
-    assert np.flatnonzero(gate.sent(tokens, spans, 0.1)).tolist() == [*range(11), *range(30, 38)]
+    assert np.flatnonzero(gate.sent(tokens, spans, 0.1)).tolist() == [*range(15), *range(30, 42)]
 
 
 def test_the_threshold_sends_the_spans_that_the_encoder_mends():

@@ -11,8 +11,11 @@ from sie.scoring import score_spans
 
 ALWAYS = -1.0
 """The threshold that sends every token."""
-CONTEXT = 6
-"""Tokens of its sentence that go with a doubtful span on each side."""
+CONTEXT = 10
+"""Tokens of its sentence that go with a doubtful span on each side.
+
+On development data, 6 cost up to 0.8 F1 against reading everything, and 10 under 0.3.
+"""
 TOLERANCE = 0.1
 """The held-out F1 that the filter may cost. The context that it drops costs some more."""
 _THRESHOLDS = (0.2, 0.15, 0.1, 0.07, 0.05, 0.03, 0.0)
