@@ -3,7 +3,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 INSTALL := -m pip install --quiet --constraint constraints.txt --editable
-.PHONY: demo test lint test-bounds test-encoder test-extras test-install test-label-studio test-slurm pins
+.PHONY: demo test lint test-bounds test-doccano test-encoder test-extras test-install test-label-studio test-slurm pins
 
 demo: .venv/installed
 	@echo "Running the workflow on the demo corpus. The first run also compiles the kernels."
@@ -34,6 +34,10 @@ lint: .venv/installed-for-tests
 
 test-install: $(BIN)/python
 	bash tests/system/install.sh $(BIN)/python
+
+# Not in CI, because doccano's old dependencies are not pinned.
+test-doccano: .venv/installed
+	PYTHON=$(BIN)/python bash tests/system/doccano.sh
 
 # Needs root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
 test-slurm: .venv-slurm/installed
