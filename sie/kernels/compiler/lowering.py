@@ -10,7 +10,7 @@ from typing import Any
 from numba import types
 from numba.core import cgutils, ir, ir_utils, lowering
 
-from sie.kernels.compiler.references import assigned_once, borrowed
+from sie.kernels.compiler.references import assigned_once, borrowed, holds_memory
 
 _NUMBERS = types.integer_domain | types.real_domain | {types.boolean}
 _ARITHMETIC = {
@@ -119,9 +119,8 @@ class Lower(lowering.Lower):
 
     def _is_counted(self, name: str) -> bool:
         """Whether the variable holds a reference of its own to some memory."""
-        model = self.context.data_model_manager[self.typeof(name)]
         owned = self.context.enable_nrt and name not in self._borrowed
-        return bool(owned and model.contains_nrt_meminfo())
+        return bool(owned and holds_memory(self.context, self.typeof(name)))
 
     def _cast(self, variable: Any, kind: Any) -> Any:
         value = self.loadvar(variable.name)

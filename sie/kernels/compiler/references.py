@@ -1,6 +1,7 @@
 """Finds the variables that need no count of references, which is slow in a loop, or no slot."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 from numba import types
@@ -12,11 +13,14 @@ _UNPACKING = ("getattr", "static_getitem", "exhaust_iter")
 _LOOPING = ("getiter", "iternext", "exhaust_iter")
 
 
+def holds_memory(context: Any, kind: Any) -> bool:
+    """Whether a value of that type is an array, or has one inside."""
+    return bool(context.data_model_manager[kind].contains_nrt_meminfo())
+
+
 def owns_memory(state: Any) -> bool:
     """Whether a typed function may make or return an array. If not, it need count nothing."""
-
-    def has_memory(kind: Any) -> bool:
-        return bool(state.targetctx.data_model_manager[kind].contains_nrt_meminfo())
+    has_memory = partial(holds_memory, state.targetctx)
 
     def may_allocate(operation: Any, signature: Any) -> bool:
         name = getattr(operation, "op", "setitem")
